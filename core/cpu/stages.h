@@ -1,0 +1,62 @@
+/* For the files that are compiled once for each instruction set, which ACUITY_ISA names. */
+#pragma once
+
+#include "core/lane.h"
+#include "core/parallel.h"
+
+void acuity_add_stages_baseline (AcuityBackend *backend);
+void acuity_add_stages_avx2 (AcuityBackend *backend);
+void acuity_add_stages_avx512 (AcuityBackend *backend);
+
+#ifdef ACUITY_ISA
+
+#define ACUITY_FOR_ISA(name) G_PASTE (name##_, ACUITY_ISA)
+#define ACUITY_ALWAYS_INLINE static inline __attribute__ ((always_inline))
+
+/* Before a loop whose iterations touch different memory, which the compiler cannot prove. */
+#ifdef __clang__
+#define ACUITY_INDEPENDENT _Pragma ("clang loop vectorize(assume_safety)")
+#else
+#define ACUITY_INDEPENDENT _Pragma ("GCC ivdep")
+#endif
+
+#if defined(__AVX512F__)
+#define ACUITY_LANES 16
+#elif defined(__AVX2__)
+#define ACUITY_LANES 8
+#else
+#define ACUITY_LANES 4
+#endif
+
+/* Needs no more alignment than a float, so it can be read at any pixel. */
+typedef float AcuityVector __attribute__ ((vector_size (ACUITY_LANES * 4), aligned (4), may_alias));
+
+/* Keeps the compiler from loading a vector again for each of its uses. */
+#ifdef __x86_64__
+#define ACUITY_IN_REGISTER(vector) __asm__ ("" : "+v"(vector))
+#else
+#define ACUITY_IN_REGISTER(vector)
+#endif
+
+/* Shares `count` rows among the lane's threads. Does nothing on a failed lane, whose images may
+ * have no memory. */
+static inline void
+acuity_cpu_rows (const AcuityLane *lane, int count, AcuityRangeFunc func, gpointer data)
+{
+  const int fewest_per_thread = 64;
+
+  if (acuity_lane_ok (lane))
+    acuity_parallel (MIN (lane->threads, count / fewest_per_thread), count, func, data);
+}
+
+#define acuity_add_pixel_stages ACUITY_FOR_ISA (acuity_add_pixel_stages)
+#define acuity_add_direct_stage ACUITY_FOR_ISA (acuity_add_direct_stage)
+#define acuity_add_fft_stages ACUITY_FOR_ISA (acuity_add_fft_stages)
+#define acuity_add_response_stages ACUITY_FOR_ISA (acuity_add_response_stages)
+
+void acuity_add_pixel_stages (AcuityBackend *backend);
+void acuity_add_direct_stage (AcuityConvolveStages *stages);
+void acuity_add_fft_stages (AcuityConvolveStages *stages);
+void acuity_add_response_stages (AcuityConvolveStages *stages);
+
+#endif

@@ -1,0 +1,67 @@
+#include "core/device.h"
+
+#include "core/cpu/cpu.h"
+#include "core/error.h"
+#include "core/lane.h"
+
+/* Loading the driver, creating a context and destroying it again. */
+#define GPU_START_SECONDS 0.6
+
+const AcuityChoice acuity_device_choices[] = {
+  { "auto", N_ ("Automatic") },
+  { "cpu", N_ ("Processor") },
+  { "cuda", N_ ("NVIDIA GPU") },
+  { NULL },
+};
+
+const AcuityBackend *
+acuity_device_choose (AcuityDevice device, const AcuityBackend *gpu, double cpu_seconds,
+                      double gpu_seconds)
+{
+  /* What a running GPU would have saved this process. Previews and live filters do many small jobs,
+   * none of which pays for the start alone. */
+  static double seconds_lost;
+  static GMutex lock;
+  AcuityBackendState state;
+
+  if (device == ACUITY_DEVICE_CUDA)
+    return gpu;
+  if (device == ACUITY_DEVICE_CPU || cpu_seconds <= gpu_seconds)
+    return acuity_cpu_backend ();
+
+  G_MUTEX_AUTO_LOCK (&lock, locker);
+  seconds_lost += cpu_seconds - gpu_seconds;
+  state = gpu->get_state ();
+  if (state == ACUITY_BACKEND_READY
+      || (state == ACUITY_BACKEND_COLD && seconds_lost > GPU_START_SECONDS))
+    return gpu;
+  return acuity_cpu_backend ();
+}
+
+gboolean
+acuity_device_run (AcuityDevice device, const AcuityBackend *backend, AcuityAttemptFunc attempt,
+                   gpointer data, AcuityJob *job, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  job->used = backend;
+  if (attempt (backend, data, &failure))
+    return TRUE;
+
+  if (g_error_matches (failure, ACUITY_ERROR, ACUITY_ERROR_GPU))
+    {
+      if (!job->notice)
+        job->notice = g_strdup_printf (_ ("The GPU failed, so the processor did the work. %s"),
+                                       failure->message);
+    }
+  else if (!g_error_matches (failure, ACUITY_ERROR, ACUITY_ERROR_NO_GPU)
+           || device == ACUITY_DEVICE_CUDA)
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+
+  acuity_lanes_trim ();
+  job->used = acuity_cpu_backend ();
+  return attempt (job->used, data, error);
+}

@@ -1,0 +1,20 @@
+/* The error domain of everything in Acuity. Messages are translated and fit to show to a user. */
+#pragma once
+
+#include <glib/gi18n-lib.h>
+
+#define ACUITY_ERROR (acuity_error_quark ())
+
+typedef enum
+{
+  ACUITY_ERROR_INPUT,  /* A setting, file or layer cannot be used. */
+  ACUITY_ERROR_MEMORY, /* The host has too little memory. */
+  ACUITY_ERROR_CANCELLED,
+  ACUITY_ERROR_NO_GPU, /* There is no driver, no card, or no code for the card. */
+  ACUITY_ERROR_GPU,    /* A working card failed or ran out of memory. */
+} AcuityError;
+
+GQuark acuity_error_quark (void);
+
+/* Sets ACUITY_ERROR_INPUT and returns FALSE, so that a check takes one statement. */
+gboolean acuity_refuse (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);

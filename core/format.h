@@ -1,0 +1,40 @@
+/* How a layer stores its pixels, and how they become the floats that filters work on. */
+#pragma once
+
+#include "core/pixel-formulas.h"
+
+#include <babl/babl.h>
+#include <glib.h>
+
+typedef enum
+{
+  ACUITY_SPACE_LINEAR,     /* Linear light in the layer's own primaries. */
+  ACUITY_SPACE_PERCEPTUAL, /* Encoded with the layer's tone curve. */
+} AcuitySpace;
+
+/* Back ends take interleaved bytes, with `curve`, or interleaved floats. Everything else is turned
+ * into floats by babl first. Alpha, where there is one, is the last channel. */
+typedef struct
+{
+  const Babl *stored;
+  int pixel_bytes;
+  int channels;
+  gboolean has_alpha;
+  AcuityByteCurve *curve;
+  const Babl *to_float, *from_float; /* NULL where back ends take the stored pixels. */
+} AcuityFormat;
+
+AcuityFormat *acuity_format_new (const Babl *stored, AcuitySpace space);
+void acuity_format_free (AcuityFormat *format);
+
+/* The float format that holds `stored`'s channels in `space`. */
+const Babl *acuity_working_format (const Babl *stored, AcuitySpace space);
+
+/* The size of a pixel as back ends take it. */
+static inline gsize
+acuity_format_transfer_bytes (const AcuityFormat *format)
+{
+  return (gsize)format->channels * (format->curve ? 1 : sizeof (float));
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (AcuityFormat, acuity_format_free)

@@ -1,0 +1,33 @@
+/* One run of a filter: what it may use, and what it tells its caller. */
+#pragma once
+
+#include "core/backend.h"
+
+#include <gio/gio.h>
+
+typedef struct
+{
+  int threads;
+  gsize host_cap, card_cap;    /* Bytes for tiles and scratch. One tile is worked on regardless. */
+  int tile_width, tile_height; /* 0 leaves the size to the filter. */
+
+  GCancellable *cancellable;
+  /* Called on the thread that started the job. */
+  void (*progress) (double fraction, gpointer data);
+  gpointer progress_data;
+
+  const AcuityBackend *used; /* Set by the run. */
+  char *notice;              /* Set by the run: something to tell the user once, or NULL. */
+} AcuityJob;
+
+/* The caps leave room under 1 GB for GEGL's tile cache and for the CUDA context. */
+#define ACUITY_JOB_INIT(n_threads)                                                                 \
+  { .threads = (n_threads), .host_cap = (gsize)512 << 20, .card_cap = (gsize)384 << 20 }
+
+static inline void
+acuity_job_clear (AcuityJob *job)
+{
+  g_clear_pointer (&job->notice, g_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AcuityJob, acuity_job_clear)

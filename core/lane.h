@@ -1,0 +1,76 @@
+/* A lane is one thread's use of a back end: a queue of stages, and scratch memory that one tile
+ * leaves to the next. */
+#pragma once
+
+#include "core/backend.h"
+
+typedef struct
+{
+  gpointer memory;
+  gsize bytes;
+} AcuityAllocation;
+
+typedef enum
+{
+  ACUITY_HOST_INPUT,
+  ACUITY_HOST_OUTPUT,
+  ACUITY_HOST_FLOATS,
+  ACUITY_N_HOST_BUFFERS,
+} AcuityHostBuffer;
+
+struct AcuityLane
+{
+  const AcuityBackend *backend;
+  gpointer backend_data;
+  int threads;   /* How many threads one CPU stage may use. */
+  GError *error; /* The first failure. */
+
+  GArray *scratch; /* AcuityAllocation */
+  guint scratch_used;
+  AcuityAllocation host[ACUITY_N_HOST_BUFFERS];
+};
+
+/* Takes an idle lane or opens a new one. Never NULL; see acuity_lane_ok(). */
+AcuityLane *acuity_lane_acquire (const AcuityBackend *backend);
+/* Keeps a lane that has not failed for the next job, with its memory. */
+void acuity_lane_release (AcuityLane *lane);
+/* Frees the idle lanes. */
+void acuity_lanes_trim (void);
+
+/* Takes `error`; only a lane's first is kept. */
+void acuity_lane_fail (AcuityLane *lane, GError *error);
+
+static inline gboolean
+acuity_lane_ok (const AcuityLane *lane)
+{
+  return lane->error == NULL;
+}
+
+/* Uninitialised device memory, aligned for any vector, or NULL on a failed lane. Scratch is a
+ * stack: it lasts until acuity_lane_rewind() is given a mark taken before it. */
+gpointer acuity_lane_scratch (AcuityLane *lane, gsize bytes);
+AcuityImage acuity_lane_image (AcuityLane *lane, int width, int height, int planes);
+
+static inline guint
+acuity_lane_mark (const AcuityLane *lane)
+{
+  return lane->scratch_used;
+}
+
+static inline void
+acuity_lane_rewind (AcuityLane *lane, guint mark)
+{
+  lane->scratch_used = mark;
+}
+
+/* One of the lane's buffers in host memory, or NULL on a failed lane. */
+gpointer acuity_lane_host_buffer (AcuityLane *lane, AcuityHostBuffer which, gsize bytes);
+
+/* What acuity_lane_image() takes. */
+gsize acuity_image_bytes (int width, int height, int planes);
+
+/* Aligned host memory, or NULL and ACUITY_ERROR_MEMORY. */
+gpointer acuity_host_allocate (gsize bytes, GError **error);
+void acuity_host_release (gpointer memory);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (AcuityLane, acuity_lane_release)

@@ -1,0 +1,57 @@
+/* A filter declares its parameters once, in a table. Its procedure's arguments, its GEGL properties
+ * and their range checks are made from that. */
+#pragma once
+
+#include <glib-object.h>
+
+/* The comments give the type of the field in the filter's settings. */
+typedef enum
+{
+  ACUITY_PARAM_BOOLEAN, /* gboolean */
+  ACUITY_PARAM_INT,     /* int */
+  ACUITY_PARAM_DOUBLE,  /* double */
+  ACUITY_PARAM_CHOICE,  /* int: the index among the choices; the first is the default */
+  ACUITY_PARAM_TEXT,    /* char *, never NULL */
+  ACUITY_PARAM_FILE,    /* GFile *, or NULL */
+  ACUITY_PARAM_LAYER,   /* No field: the core knows no layers. */
+} AcuityParamType;
+
+/* XCF files store a choice's index: only append. */
+typedef struct
+{
+  const char *nick, *label;
+  gboolean not_live;
+} AcuityChoice;
+
+/* Scripts may pass arguments by position: only append. A table ends with an empty row. */
+typedef struct
+{
+  const char *name;
+  const char *label, *help; /* Untranslated. */
+  AcuityParamType type;
+  gsize offset;
+
+  double initial, minimum, maximum;
+  double slider_minimum, slider_maximum; /* The usual values. */
+  const char *unit;                      /* As GEGL names it. */
+  const char *initial_text;
+  gboolean multiline;
+  const AcuityChoice *choices;
+} AcuityParam;
+
+/* A live filter stores values, never a path or a layer. */
+static inline gboolean
+acuity_param_is_live (const AcuityParam *param)
+{
+  return param->type != ACUITY_PARAM_FILE && param->type != ACUITY_PARAM_LAYER;
+}
+
+/* Fills `settings` with the defaults. */
+void acuity_params_init (const AcuityParam *params, gpointer settings);
+/* Fills `settings` from the properties that `object` has. A choice is an enum or its nick. */
+void acuity_params_read (const AcuityParam *params, GObject *object, gpointer settings);
+void acuity_params_clear (const AcuityParam *params, gpointer settings);
+
+void acuity_param_set (const AcuityParam *param, gpointer settings, const GValue *value);
+/* For parameters of a live filter; a choice is given as an enum. */
+void acuity_param_get (const AcuityParam *param, gconstpointer settings, GValue *value);

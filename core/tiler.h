@@ -1,0 +1,48 @@
+/* The tiler cuts a filter's work to a memory cap, and overlaps reading, computing and writing. */
+#pragma once
+
+#include "core/job.h"
+#include "core/lane.h"
+#include "core/surface.h"
+
+typedef struct
+{
+  int left, top, right, bottom;
+} AcuityMargins;
+
+/* What a filter tells the tiler, for one back end. */
+typedef struct AcuityPlan AcuityPlan;
+struct AcuityPlan
+{
+  const AcuityBackend *backend;
+  const AcuityFormat *format;
+
+  AcuityMargins margins; /* How far past a tile its input reaches. */
+  AcuityPadding padding;
+  int align_width, align_height; /* Tiles start at multiples of these, counted from the origin. */
+  int tile_width, tile_height;   /* The size that suits the back end; multiples of the above. */
+
+  /* The lane's scratch that `compute` takes for a tile, its result included. */
+  gsize (*scratch_bytes) (const AcuityPlan *plan, int width, int height);
+  /* Returns the tile in straight colour. `input` has the margins, and colour times alpha. Runs on
+   * several lanes at once. */
+  AcuityImage (*compute) (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *input,
+                          AcuityRect tile);
+};
+
+/* Fills the rectangles of `sink`, which must not be `source`. After a failure, any part of them may
+ * have been written. */
+gboolean acuity_tiler_run (const AcuityPlan *plan, const AcuitySurface *source,
+                           const AcuitySurface *sink, const AcuityRect *rects, int n_rects,
+                           const AcuityJob *job, GError **error);
+
+static inline AcuityRect
+acuity_rect_grow (AcuityRect rect, AcuityMargins margins)
+{
+  return (AcuityRect){ rect.x - margins.left, rect.y - margins.top,
+                       rect.width + margins.left + margins.right,
+                       rect.height + margins.top + margins.bottom };
+}
+
+/* Appends the parts that a grid, counted from the origin, cuts `rect` into, row by row. */
+void acuity_rect_cut (AcuityRect rect, int cell_width, int cell_height, GArray *parts);

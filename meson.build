@@ -1,0 +1,36 @@
+project(
+  'acuity', 'c',
+  version: '0.1.0',
+  license: 'GPL-3.0-or-later',
+  meson_version: '>= 1.1',
+  default_options: ['buildtype=release', 'c_std=gnu11', 'cpp_std=gnu++17', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+top = include_directories('.')
+
+add_project_arguments(
+  '-DGETTEXT_PACKAGE="acuity"',
+  '-DG_LOG_DOMAIN="Acuity"',
+  '-DACUITY_VERSION="@0@"'.format(meson.project_version()),
+  # The live filter is loaded into GIMP and every plug-in: only its entry points may show.
+  '-fvisibility=hidden',
+  '-Wshadow',
+  '-Wmissing-prototypes',
+  # Callbacks have fixed signatures, and structures are filled in part on purpose.
+  '-Wno-unused-parameter',
+  '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+gio = dependency('gio-2.0', version: '>= 2.80')
+gimp = dependency('gimpui-3.0', required: get_option('gimp'), include_type: 'system')
+
+subdir('core')
+subdir('cuda')
+if gimp.found()
+  subdir('ui')
+  subdir('plugin')
+  subdir('po')
+endif
+subdir('tests')
