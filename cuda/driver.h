@@ -1,0 +1,74 @@
+/* The part of the CUDA driver API that Acuity uses, declared here so that the C code builds without
+ * the toolkit. */
+#pragma once
+
+#include "core/backend.h"
+
+typedef int CuResult;
+typedef guint64 CuAddress;
+
+enum
+{
+  CU_SUCCESS = 0,
+  CU_OUT_OF_MEMORY = 2,
+  CU_NOT_FOUND = 500,
+  CU_STREAM_NON_BLOCKING = 1,
+  CU_COMPUTE_CAPABILITY_MAJOR = 75,
+  CU_COMPUTE_CAPABILITY_MINOR = 76,
+};
+
+/* F (member, exported symbol, parameters) */
+// clang-format off
+#define ACUITY_DRIVER_CALLS(F) \
+  F (init,            cuInit,                   (unsigned flags)) \
+  F (error_string,    cuGetErrorString,         (CuResult result, const char **text)) \
+  F (driver_version,  cuDriverGetVersion,       (int *version)) \
+  F (device,          cuDeviceGet,              (int *device, int ordinal)) \
+  F (device_name,     cuDeviceGetName,          (char *name, int size, int device)) \
+  F (device_memory,   cuDeviceTotalMem_v2,      (size_t *bytes, int device)) \
+  F (attribute,       cuDeviceGetAttribute,     (int *value, int attribute, int device)) \
+  F (retain_context,  cuDevicePrimaryCtxRetain, (void **context, int device)) \
+  F (set_context,     cuCtxSetCurrent,          (void *context)) \
+  F (load_module,     cuModuleLoadData,         (void **module, const void *image)) \
+  F (find_function,   cuModuleGetFunction,      (void **function, void *module, const char *name)) \
+  F (allocate,        cuMemAlloc_v2,            (CuAddress *memory, size_t bytes)) \
+  F (release,         cuMemFree_v2,             (CuAddress memory)) \
+  F (allocate_pinned, cuMemAllocHost_v2,        (void **memory, size_t bytes)) \
+  F (release_pinned,  cuMemFreeHost,            (void *memory)) \
+  F (upload,          cuMemcpyHtoDAsync_v2,     (CuAddress to, const void *from, size_t bytes, void *stream)) \
+  F (download,        cuMemcpyDtoHAsync_v2,     (void *to, CuAddress from, size_t bytes, void *stream)) \
+  F (create_stream,   cuStreamCreate,           (void **stream, unsigned flags)) \
+  F (destroy_stream,  cuStreamDestroy_v2,       (void *stream)) \
+  F (wait,            cuStreamSynchronize,      (void *stream)) \
+  F (launch,          cuLaunchKernel,           (void *function, unsigned grid_x, unsigned grid_y, \
+                                                 unsigned grid_z, unsigned block_x, unsigned block_y, \
+                                                 unsigned block_z, unsigned shared_bytes, void *stream, \
+                                                 void **arguments, void **extra))
+
+typedef struct
+{
+// NOLINTNEXTLINE(bugprone-macro-parentheses): these are declarators.
+#define ACUITY_MEMBER(member, symbol, parameters) CuResult (*member) parameters;
+  ACUITY_DRIVER_CALLS (ACUITY_MEMBER)
+#undef ACUITY_MEMBER
+} AcuityDriver;
+// clang-format on
+
+/* Valid once acuity_driver_start() has succeeded. */
+extern AcuityDriver acuity_driver;
+
+/* Loads the driver, creates the context and loads the kernels, all once for the process. */
+gboolean acuity_driver_start (GError **error);
+AcuityBackendState acuity_driver_get_state (void);
+char *acuity_driver_describe (GError **error);
+
+/* Each thread must do this before its other calls. */
+CuResult acuity_driver_enter (void);
+CuResult acuity_driver_find_kernel (const char *name, void **function);
+
+/* An ACUITY_ERROR_GPU. Any failure but a lack of memory may have spoilt the context for good, so
+ * after one the card counts as absent. */
+GError *acuity_driver_failure (CuResult result);
+
+/* The embedded fatbins, ending with NULL. A build without nvcc has none. */
+extern const void *const acuity_cuda_modules[];

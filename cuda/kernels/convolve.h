@@ -1,0 +1,75 @@
+/* The arguments and shapes of direct.cu, fft.cu and response.cu. */
+#pragma once
+
+#include "core/convolve/formulas.h"
+#include "cuda/kernels/kernel.h"
+
+/* ---- direct.cu ---- */
+
+#define ACUITY_SMALL_SIZE 5
+#define ACUITY_SMALL_ROWS 8 /* For each thread, which is four pixels wide. */
+#define ACUITY_SMALL_BLOCK_WIDTH 256
+#define ACUITY_SMALL_BLOCK_HEIGHT                                                                  \
+  (ACUITY_SMALL_ROWS * ACUITY_THREADS * 4 / ACUITY_SMALL_BLOCK_WIDTH)
+
+typedef struct
+{
+  AcuityImage from, to;
+  int width, height;
+  float taps[ACUITY_SMALL_SIZE][ACUITY_SMALL_SIZE];
+} AcuitySmallArgs;
+
+#define ACUITY_DIRECT_ROWS 32 /* For each thread, which is one pixel wide. */
+#define ACUITY_DIRECT_BLOCK_WIDTH 64
+#define ACUITY_DIRECT_THREADS 128
+#define ACUITY_DIRECT_BLOCK_HEIGHT                                                                 \
+  (ACUITY_DIRECT_ROWS * ACUITY_DIRECT_THREADS / ACUITY_DIRECT_BLOCK_WIDTH)
+
+typedef struct
+{
+  AcuityImage from, to;
+  int width, height;
+  const float *taps;
+} AcuityDirectArgs;
+
+/* ---- fft.cu ---- */
+
+#define ACUITY_FFT_RADIX 32
+#define ACUITY_FFT_SIZE (ACUITY_FFT_RADIX * ACUITY_FFT_RADIX)
+/* The rows or columns that one block of threads transforms: 64 bytes of complex numbers. */
+#define ACUITY_FFT_LINES(real_bytes) (32 / (int)(real_bytes))
+#define ACUITY_FFT_BATCH 16
+
+typedef struct
+{
+  AcuityImage from, to; /* `to` has no data when a spectrum is made. */
+  AcuityRect piece;
+  void *spectrum;
+  void *work;           /* A transform for each block and pair of planes. */
+  const void *twiddles; /* exp (-2 pi i row column / SIZE), for rows and columns under RADIX. */
+  AcuityRect blocks[ACUITY_FFT_BATCH];
+} AcuityFftArgs;
+
+/* ---- response.cu ---- */
+
+#define ACUITY_SURVEY_ROWS 16 /* For each block of threads. */
+
+typedef struct
+{
+  AcuityImage image;
+  int has_alpha;
+  const AcuityRect *areas;
+  int *flags;
+} AcuitySurveyArgs;
+
+typedef struct
+{
+  AcuityImage from, to;
+  AcuityWindow window;
+} AcuityWindowArgs;
+
+typedef struct
+{
+  AcuityEdges edges;
+  const double *table;
+} AcuityMendArgs;

@@ -1,0 +1,190 @@
+#include "cuda/stream.h"
+
+#include "cuda/driver.h"
+
+/* Pinning costs about a millisecond a megabyte, so copies pass through a small buffer. Other lanes
+ * keep the bus busy while one fills or empties its own. */
+#define PINNED_BYTES ((gsize)2 << 20)
+
+typedef struct
+{
+  void *stream;
+  guint8 *pinned;
+  gsize pinned_used; /* By copies that may still be queued. */
+  GHashTable *kernels;
+} Stream;
+
+/* Rows in host memory, seen as one run of bytes. */
+typedef struct
+{
+  guint8 *data;
+  gsize stride, row_bytes;
+} Rows;
+
+static gboolean
+check (AcuityLane *lane, CuResult result)
+{
+  if (result != CU_SUCCESS)
+    acuity_lane_fail (lane, acuity_driver_failure (result));
+  return acuity_lane_ok (lane);
+}
+
+/* Lanes move between threads, so each use makes the context current. NULL on a failed lane. */
+static Stream *
+enter (AcuityLane *lane)
+{
+  return acuity_lane_ok (lane) && check (lane, acuity_driver_enter ()) ? lane->backend_data : NULL;
+}
+
+static void
+open_lane (AcuityLane *lane)
+{
+  Stream *stream;
+
+  if (!acuity_driver_start (&lane->error))
+    return;
+  lane->backend_data = stream = g_new0 (Stream, 1);
+  stream->kernels = g_hash_table_new (g_str_hash, g_str_equal);
+  if (enter (lane)
+      && check (lane, acuity_driver.create_stream (&stream->stream, CU_STREAM_NON_BLOCKING)))
+    check (lane, acuity_driver.allocate_pinned ((void **)&stream->pinned, PINNED_BYTES));
+}
+
+/* Failures are of no more use to anyone here. */
+static void
+close_lane (AcuityLane *lane)
+{
+  Stream *stream = lane->backend_data;
+
+  if (!stream)
+    return;
+  acuity_driver_enter ();
+  if (stream->stream)
+    {
+      acuity_driver.wait (stream->stream);
+      acuity_driver.destroy_stream (stream->stream);
+    }
+  if (stream->pinned)
+    acuity_driver.release_pinned (stream->pinned);
+  g_hash_table_unref (stream->kernels);
+  g_free (stream);
+}
+
+static void
+wait_for_lane (AcuityLane *lane)
+{
+  Stream *stream = enter (lane);
+
+  if (stream && check (lane, acuity_driver.wait (stream->stream)))
+    stream->pinned_used = 0;
+}
+
+static gpointer
+allocate (AcuityLane *lane, gsize bytes)
+{
+  CuAddress memory = 0;
+
+  if (!enter (lane) || !check (lane, acuity_driver.allocate (&memory, bytes)))
+    return NULL;
+  return GSIZE_TO_POINTER (memory);
+}
+
+static void
+release (gpointer memory)
+{
+  if (memory && acuity_driver_enter () == CU_SUCCESS)
+    acuity_driver.release (GPOINTER_TO_SIZE (memory));
+}
+
+/* Moves the bytes [start, start + count) of `rows` to or from `packed`. */
+static void
+copy_rows (Rows rows, gsize start, gsize count, guint8 *packed, gboolean to_rows)
+{
+  for (gsize done = 0; done < count;)
+    {
+      gsize column = (start + done) % rows.row_bytes;
+      gsize run = MIN (count - done, rows.row_bytes - column);
+      guint8 *at = rows.data + (start + done) / rows.row_bytes * rows.stride + column;
+
+      memcpy (to_rows ? at : packed + done, to_rows ? packed + done : at, run);
+      done += run;
+    }
+}
+
+gpointer
+acuity_cuda_upload_rows (AcuityLane *lane, const void *from, gsize stride, gsize row_bytes,
+                         int rows)
+{
+  gsize bytes = row_bytes * rows;
+  gpointer to = acuity_lane_scratch (lane, bytes);
+  Stream *stream = enter (lane);
+
+  for (gsize done = 0; stream && done < bytes; done += PINNED_BYTES)
+    {
+      gsize count = MIN (bytes - done, PINNED_BYTES);
+      guint8 *pinned;
+
+      if (stream->pinned_used + count > PINNED_BYTES)
+        wait_for_lane (lane);
+      if (!acuity_lane_ok (lane))
+        break;
+      pinned = stream->pinned + stream->pinned_used;
+      stream->pinned_used += count;
+      copy_rows ((Rows){ (guint8 *)from, stride, row_bytes }, done, count, pinned, FALSE);
+      check (lane,
+             acuity_driver.upload (GPOINTER_TO_SIZE (to) + done, pinned, count, stream->stream));
+    }
+  return to;
+}
+
+void
+acuity_cuda_download_rows (AcuityLane *lane, const void *from, void *to, gsize stride,
+                           gsize row_bytes, int rows)
+{
+  gsize bytes = row_bytes * rows;
+  Stream *stream = enter (lane);
+
+  for (gsize done = 0; stream && done < bytes; done += PINNED_BYTES)
+    {
+      gsize count = MIN (bytes - done, PINNED_BYTES);
+
+      /* The stream runs this after the uploads that still need the buffer. */
+      check (lane, acuity_driver.download (stream->pinned, GPOINTER_TO_SIZE (from) + done, count,
+                                           stream->stream));
+      wait_for_lane (lane);
+      if (!acuity_lane_ok (lane))
+        break;
+      copy_rows ((Rows){ to, stride, row_bytes }, done, count, stream->pinned, TRUE);
+    }
+}
+
+void
+acuity_cuda_launch (AcuityLane *lane, const char *kernel, AcuityGrid grid, int threads,
+                    const void *arguments)
+{
+  Stream *stream = enter (lane);
+  void *parameters[] = { (void *)arguments };
+  void *function;
+
+  if (!stream)
+    return;
+  function = g_hash_table_lookup (stream->kernels, kernel);
+  if (!function)
+    {
+      if (!check (lane, acuity_driver_find_kernel (kernel, &function)))
+        return;
+      g_hash_table_insert (stream->kernels, (gpointer)kernel, function);
+    }
+  check (lane, acuity_driver.launch (function, grid.x, grid.y, grid.z, threads, 1, 1, 0,
+                                     stream->stream, parameters, NULL));
+}
+
+void
+acuity_cuda_add_lane_functions (AcuityBackend *backend)
+{
+  backend->open_lane = open_lane;
+  backend->close_lane = close_lane;
+  backend->wait = wait_for_lane;
+  backend->allocate = allocate;
+  backend->release = release;
+}

@@ -1,0 +1,47 @@
+/* A lane on the card: its stream, its copies and its launches. All of these do nothing on a failed
+ * lane. */
+#pragma once
+
+#include "core/lane.h"
+#include "cuda/kernels/kernel.h"
+
+void acuity_cuda_add_lane_functions (AcuityBackend *backend);
+
+/* Copies rows from the host into new scratch on the card, where they follow each other closely.
+ * The host's memory is free for other use on return. */
+gpointer acuity_cuda_upload_rows (AcuityLane *lane, const void *from, gsize stride, gsize row_bytes,
+                                  int rows);
+/* The other way; complete on return. */
+void acuity_cuda_download_rows (AcuityLane *lane, const void *from, void *to, gsize stride,
+                                gsize row_bytes, int rows);
+
+static inline gpointer
+acuity_cuda_upload (AcuityLane *lane, const void *from, gsize bytes)
+{
+  return acuity_cuda_upload_rows (lane, from, bytes, bytes, 1);
+}
+
+/* Counted in blocks. */
+typedef struct
+{
+  int x, y, z;
+} AcuityGrid;
+
+/* Every kernel takes one structure, and has blocks of one dimension. `kernel` is a literal. */
+void acuity_cuda_launch (AcuityLane *lane, const char *kernel, AcuityGrid grid, int threads,
+                         const void *arguments);
+
+/* For a kernel that calls acuity_own_pixel(). */
+static inline void
+acuity_cuda_launch_for_pixels (AcuityLane *lane, const char *kernel, const AcuityImage *image,
+                               const void *arguments)
+{
+  AcuityGrid grid = { acuity_divide_up (image->width, ACUITY_PIXEL_BLOCK_WIDTH),
+                      acuity_divide_up (image->height, ACUITY_PIXEL_BLOCK_HEIGHT), 1 };
+
+  acuity_cuda_launch (lane, kernel, grid, ACUITY_THREADS, arguments);
+}
+
+/* The groups of stages. */
+void acuity_cuda_add_pixel_stages (AcuityBackend *backend);
+void acuity_cuda_add_convolve_stages (AcuityConvolveStages *stages);
