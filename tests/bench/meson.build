@@ -1,0 +1,1 @@
+executable('time-core', 'time-core.c', dependencies: support)

@@ -1,0 +1,32 @@
+support = declare_dependency(
+  link_with: static_library('support', 'reference.c', 'support.c', dependencies: cuda),
+  dependencies: cuda,
+)
+
+programs = {}
+foreach name : ['convolve', 'fallback', 'stages']
+  programs += {name: executable('test-' + name, 'test-@0@.c'.format(name), dependencies: support)}
+endforeach
+
+foreach name, program : programs
+  if name != 'fallback'
+    test(name, program, suite: 'core', protocol: 'tap', timeout: 900)
+  endif
+endforeach
+
+# The loader passes over any driver in a build that has no kernels.
+if nvcc.found()
+  emulated = {'LD_LIBRARY_PATH': emulator_dir, 'ACUITY_REQUIRE_GPU': '1'}
+  foreach name, paths : {'convolve': ['-p', '/cuda'], 'fallback': [], 'stages': ['-p', '/cuda']}
+    test(
+      name + '-emulated',
+      programs[name],
+      args: paths,
+      env: emulated,
+      depends: emulator,
+      suite: 'core',
+      protocol: 'tap',
+      timeout: 900,
+    )
+  endforeach
+endif

@@ -1,0 +1,200 @@
+/* A stand-in for libcuda.so.1 that runs Acuity's kernels on the processor. It checks their logic
+ * and the code around them where there is no GPU, and says nothing about races or speed.
+ *
+ * EMULATOR_FAULT=CALL:N:RESULT makes the Nth use of a call, and all later ones, return RESULT. */
+#include "cuda/driver.h"
+#include "tests/emulator/grid.h"
+
+#include <dlfcn.h>
+
+/* The definitions must match what the loader expects. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): these are declarators.
+#define DECLARE(member, symbol, parameters) CuResult symbol parameters;
+ACUITY_DRIVER_CALLS (DECLARE)
+
+enum
+{
+  CU_INVALID_CONTEXT = 201,
+};
+
+static _Thread_local gboolean has_context;
+
+static CuResult
+fault (const char *call)
+{
+  static int uses;
+  g_auto (GStrv) parts
+      = g_strsplit (g_getenv ("EMULATOR_FAULT") ? g_getenv ("EMULATOR_FAULT") : "::", ":", 3);
+
+  if (!g_str_equal (parts[0], call)
+      || g_atomic_int_add (&uses, 1) + 1 < g_ascii_strtoll (parts[1], NULL, 10))
+    return CU_SUCCESS;
+  return (CuResult)g_ascii_strtoll (parts[2], NULL, 10);
+}
+
+static CuResult
+enter (const char *call)
+{
+  return has_context ? fault (call) : CU_INVALID_CONTEXT;
+}
+
+CuResult
+cuInit (unsigned flags)
+{
+  return fault (G_STRFUNC);
+}
+
+CuResult
+cuGetErrorString (CuResult result, const char **text)
+{
+  *text = result == CU_OUT_OF_MEMORY ? "out of memory" : "emulated fault";
+  return CU_SUCCESS;
+}
+
+CuResult
+cuDriverGetVersion (int *version)
+{
+  *version = 12000;
+  return CU_SUCCESS;
+}
+
+CuResult
+cuDeviceGet (int *device, int ordinal)
+{
+  *device = ordinal;
+  return CU_SUCCESS;
+}
+
+CuResult
+cuDeviceGetName (char *name, int size, int device)
+{
+  g_strlcpy (name, "Emulator", size);
+  return CU_SUCCESS;
+}
+
+CuResult
+cuDeviceTotalMem_v2 (size_t *bytes, int device)
+{
+  *bytes = (size_t)4 << 30;
+  return CU_SUCCESS;
+}
+
+CuResult
+cuDeviceGetAttribute (int *value, int attribute, int device)
+{
+  *value = 0;
+  return CU_SUCCESS;
+}
+
+CuResult
+cuDevicePrimaryCtxRetain (void **context, int device)
+{
+  *context = NULL;
+  return fault (G_STRFUNC);
+}
+
+CuResult
+cuCtxSetCurrent (void *context)
+{
+  has_context = TRUE;
+  return CU_SUCCESS;
+}
+
+CuResult
+cuModuleLoadData (void **module, const void *image)
+{
+  *module = dlopen ("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  return enter (G_STRFUNC);
+}
+
+CuResult
+cuModuleGetFunction (void **function, void *module, const char *name)
+{
+  *function = dlsym (module, name);
+  return *function ? enter (G_STRFUNC) : CU_NOT_FOUND;
+}
+
+/* New memory is all NaN, so that reading what nothing wrote shows in the result. */
+static CuResult
+allocate (const char *call, void **memory, size_t bytes)
+{
+  CuResult result = enter (call);
+
+  if (result == CU_SUCCESS)
+    *memory = memset (g_aligned_alloc (bytes, 1, 256), 0xFF, bytes);
+  return result;
+}
+
+CuResult
+cuMemAlloc_v2 (CuAddress *memory, size_t bytes)
+{
+  void *block = NULL;
+  CuResult result = allocate (G_STRFUNC, &block, bytes);
+
+  *memory = GPOINTER_TO_SIZE (block);
+  return result;
+}
+
+CuResult
+cuMemFree_v2 (CuAddress memory)
+{
+  return cuMemFreeHost (GSIZE_TO_POINTER (memory));
+}
+
+CuResult
+cuMemAllocHost_v2 (void **memory, size_t bytes)
+{
+  return allocate (G_STRFUNC, memory, bytes);
+}
+
+CuResult
+cuMemFreeHost (void *memory)
+{
+  g_aligned_free (memory);
+  return CU_SUCCESS;
+}
+
+CuResult
+cuMemcpyHtoDAsync_v2 (CuAddress to, const void *from, size_t bytes, void *stream)
+{
+  memcpy (GSIZE_TO_POINTER (to), from, bytes);
+  return enter (G_STRFUNC);
+}
+
+CuResult
+cuMemcpyDtoHAsync_v2 (void *to, CuAddress from, size_t bytes, void *stream)
+{
+  memcpy (to, GSIZE_TO_POINTER (from), bytes);
+  return enter (G_STRFUNC);
+}
+
+CuResult
+cuStreamCreate (void **stream, unsigned flags)
+{
+  *stream = NULL;
+  return enter (G_STRFUNC);
+}
+
+CuResult
+cuStreamDestroy_v2 (void *stream)
+{
+  return CU_SUCCESS;
+}
+
+CuResult
+cuStreamSynchronize (void *stream)
+{
+  return enter (G_STRFUNC);
+}
+
+CuResult
+cuLaunchKernel (void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream,
+                void **arguments, void **extra)
+{
+  CuResult result = enter (G_STRFUNC);
+
+  if (result == CU_SUCCESS)
+    emulator_run_grid (function, arguments[0], (Index){ grid_x, grid_y, grid_z }, block_x);
+  return result;
+}

@@ -1,0 +1,3 @@
+subdir('emulator')
+subdir('core')
+subdir('bench')
