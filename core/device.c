@@ -43,23 +43,22 @@ acuity_device_run (AcuityDevice device, const AcuityBackend *backend, AcuityAtte
                    gpointer data, AcuityJob *job, GError **error)
 {
   g_autoptr (GError) failure = NULL;
+  gboolean missing;
 
   job->used = backend;
   if (attempt (backend, data, &failure))
     return TRUE;
 
-  if (g_error_matches (failure, ACUITY_ERROR, ACUITY_ERROR_GPU))
-    {
-      if (!job->notice)
-        job->notice = g_strdup_printf (_ ("The GPU failed, so the processor did the work. %s"),
-                                       failure->message);
-    }
-  else if (!g_error_matches (failure, ACUITY_ERROR, ACUITY_ERROR_NO_GPU)
-           || device == ACUITY_DEVICE_CUDA)
+  missing = g_error_matches (failure, ACUITY_ERROR, ACUITY_ERROR_NO_GPU);
+  if (missing ? device == ACUITY_DEVICE_CUDA && !job->gpu_is_optional && !job->notice
+              : !g_error_matches (failure, ACUITY_ERROR, ACUITY_ERROR_GPU))
     {
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
+  if (!job->notice && (!missing || device == ACUITY_DEVICE_CUDA))
+    job->notice = g_strdup_printf (_ ("The processor did the work in place of the GPU. %s"),
+                                   failure->message);
 
   acuity_lanes_trim ();
   job->used = acuity_cpu_backend ();

@@ -16,5 +16,11 @@ typedef enum
 
 GQuark acuity_error_quark (void);
 
+static inline GError *
+acuity_error_new_cancelled (void)
+{
+  return g_error_new_literal (ACUITY_ERROR, ACUITY_ERROR_CANCELLED, _ ("Cancelled."));
+}
+
 /* Sets ACUITY_ERROR_INPUT and returns FALSE, so that a check takes one statement. */
 gboolean acuity_refuse (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -36,10 +36,10 @@ format_like (const Babl *model, const char *mark, const char *type)
   return babl_format_with_space (name, babl_format_get_space (model));
 }
 
-const Babl *
-acuity_working_format (const Babl *stored, AcuitySpace space)
+AcuitySpace
+acuity_stored_space (const Babl *stored)
 {
-  return format_like (stored, working_mark (stored, space), "float");
+  return *tone_mark (stored) ? ACUITY_SPACE_PERCEPTUAL : ACUITY_SPACE_LINEAR;
 }
 
 /* FALSE where the channels have different curves. */
@@ -104,7 +104,7 @@ AcuityFormat *
 acuity_format_new (const Babl *stored, AcuitySpace space)
 {
   AcuityFormat *format = g_new0 (AcuityFormat, 1);
-  const Babl *working = acuity_working_format (stored, space);
+  const Babl *working = format_like (stored, working_mark (stored, space), "float");
 
   format->stored = stored;
   format->pixel_bytes = babl_format_get_bytes_per_pixel (stored);

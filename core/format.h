@@ -27,8 +27,8 @@ typedef struct
 AcuityFormat *acuity_format_new (const Babl *stored, AcuitySpace space);
 void acuity_format_free (AcuityFormat *format);
 
-/* The float format that holds `stored`'s channels in `space`. */
-const Babl *acuity_working_format (const Babl *stored, AcuitySpace space);
+/* The space in which `stored`'s values are what they are. */
+AcuitySpace acuity_stored_space (const Babl *stored);
 
 /* The size of a pixel as back ends take it. */
 static inline gsize

@@ -11,6 +11,8 @@ typedef struct
   gsize host_cap, card_cap;    /* Bytes for tiles and scratch. One tile is worked on regardless. */
   int tile_width, tile_height; /* 0 leaves the size to the filter. */
 
+  gboolean gpu_is_optional; /* Even for the device `cuda`, a missing GPU is only a notice. */
+
   GCancellable *cancellable;
   /* Called on the thread that started the job. */
   void (*progress) (double fraction, gpointer data);

@@ -80,6 +80,7 @@ acuity_lane_acquire (const AcuityBackend *backend)
       backend->open_lane (lane);
     }
   lane->threads = 1;
+  lane->cancellable = NULL;
   lane->scratch_used = 0;
   return lane;
 }
@@ -115,6 +116,14 @@ acuity_lane_fail (AcuityLane *lane, GError *error)
     lane->error = error;
   else
     g_error_free (error);
+}
+
+gboolean
+acuity_lane_poll (AcuityLane *lane)
+{
+  if (g_cancellable_is_cancelled (lane->cancellable))
+    acuity_lane_fail (lane, acuity_error_new_cancelled ());
+  return acuity_lane_ok (lane);
 }
 
 gpointer

@@ -4,6 +4,8 @@
 
 #include "core/backend.h"
 
+#include <gio/gio.h>
+
 typedef struct
 {
   gpointer memory;
@@ -24,6 +26,7 @@ struct AcuityLane
   gpointer backend_data;
   int threads;   /* How many threads one CPU stage may use. */
   GError *error; /* The first failure. */
+  GCancellable *cancellable;
 
   GArray *scratch; /* AcuityAllocation */
   guint scratch_used;
@@ -45,6 +48,9 @@ acuity_lane_ok (const AcuityLane *lane)
 {
   return lane->error == NULL;
 }
+
+/* Fails the lane if its job was cancelled, and returns whether it is still well. */
+gboolean acuity_lane_poll (AcuityLane *lane);
 
 /* Uninitialised device memory, aligned for any vector, or NULL on a failed lane. Scratch is a
  * stack: it lasts until acuity_lane_rewind() is given a mark taken before it. */

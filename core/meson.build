@@ -60,6 +60,7 @@ core = declare_dependency(
     'convolve/parse-array.c',
     'convolve/parse-table.c',
     'convolve/parse-values.c',
+    'convolve/picture.c',
     'convolve/presets.c',
     'convolve/settings.c',
     'convolve/weights.c',

@@ -2,6 +2,15 @@
 
 #define FIELD(type) G_STRUCT_MEMBER (type, settings, param->offset)
 
+const AcuityParam *
+acuity_params_find (const AcuityParam *params, const char *name)
+{
+  while (params->name && !g_str_equal (params->name, name))
+    params++;
+  g_return_val_if_fail (params->name, NULL);
+  return params;
+}
+
 void
 acuity_params_init (const AcuityParam *params, gpointer settings)
 {

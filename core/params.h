@@ -46,6 +46,34 @@ acuity_param_is_live (const AcuityParam *param)
   return param->type != ACUITY_PARAM_FILE && param->type != ACUITY_PARAM_LAYER;
 }
 
+/* What an arrow key changes a number by, and how many decimals it shows. */
+static inline double
+acuity_param_step (const AcuityParam *param)
+{
+  double span = param->slider_maximum - param->slider_minimum;
+
+  if (param->type == ACUITY_PARAM_INT || span > 90)
+    return 1.0;
+  return span > 2 ? 0.1 : 0.01;
+}
+
+static inline int
+acuity_param_digits (const AcuityParam *param)
+{
+  if (param->type == ACUITY_PARAM_INT)
+    return 0;
+  return acuity_param_step (param) < 1.0 ? 3 : 2;
+}
+
+/* A slider over a wide range is finer at its small end. */
+static inline double
+acuity_param_gamma (const AcuityParam *param)
+{
+  return param->slider_minimum >= 0 && param->slider_maximum > 20 ? 2.0 : 1.0;
+}
+
+const AcuityParam *acuity_params_find (const AcuityParam *params, const char *name);
+
 /* Fills `settings` with the defaults. */
 void acuity_params_init (const AcuityParam *params, gpointer settings);
 /* Fills `settings` from the properties that `object` has. A choice is an enum or its nick. */

@@ -19,6 +19,15 @@ typedef struct
   AcuityRect held;
 } AcuitySurface;
 
+/* One drawable's pixels, as a filter gets them. */
+typedef struct
+{
+  const AcuitySurface *source, *sink;
+  const Babl *format;
+  AcuityRect area;      /* What to compute. */
+  gboolean is_coverage; /* A mask or a channel, whose values are no colours. */
+} AcuityCanvas;
+
 /* A surface that is all in `data`, row after row. */
 AcuitySurface acuity_surface_for_memory (gpointer data, int width, int height, int pixel_bytes);
 

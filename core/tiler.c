@@ -162,7 +162,7 @@ transfer_pixels (AcuityLane *lane, const AcuityFormat *format, AcuityPixels stor
 }
 
 static void
-compute_tile (const AcuityPlan *plan, AcuityLane *lane, const Parcel *parcel)
+compute_band (const AcuityPlan *plan, AcuityLane *lane, const Parcel *parcel)
 {
   const AcuityFormat *format = plan->format;
   AcuityRect padded = acuity_rect_grow (parcel->tile, plan->margins);
@@ -190,6 +190,23 @@ compute_tile (const AcuityPlan *plan, AcuityLane *lane, const Parcel *parcel)
 }
 
 static void
+compute_tile (const AcuityPlan *plan, AcuityLane *lane, const Parcel *parcel)
+{
+  int step = plan->band_height ? plan->band_height : parcel->tile.height;
+
+  for (int y = 0; y < parcel->tile.height; y += step)
+    {
+      Parcel band = *parcel;
+
+      band.tile.y += y;
+      band.tile.height = MIN (step, parcel->tile.height - y);
+      band.input.data += y * band.input.stride;
+      band.output.data += y * band.output.stride;
+      compute_band (plan, lane, &band);
+    }
+}
+
+static void
 read_tile (const Run *run, const Parcel *parcel)
 {
   acuity_surface_read_padded (run->source, acuity_rect_grow (parcel->tile, run->plan->margins),
@@ -210,7 +227,7 @@ static gboolean
 should_go_on (Run *run)
 {
   if (g_cancellable_is_cancelled (run->job->cancellable))
-    fail (run, g_error_new_literal (ACUITY_ERROR, ACUITY_ERROR_CANCELLED, _ ("Cancelled.")));
+    fail (run, acuity_error_new_cancelled ());
   return g_atomic_pointer_get (&run->error) == NULL;
 }
 
@@ -237,6 +254,7 @@ acquire_lane (Run *run)
   AcuityLane *lane = acuity_lane_acquire (run->plan->backend);
 
   lane->threads = MAX (run->job->threads / run->lanes, 1);
+  lane->cancellable = run->job->cancellable;
   lane_is_well (run, lane);
   return lane;
 }

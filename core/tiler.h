@@ -21,6 +21,7 @@ struct AcuityPlan
   AcuityPadding padding;
   int align_width, align_height; /* Tiles start at multiples of these, counted from the origin. */
   int tile_width, tile_height;   /* The size that suits the back end; multiples of the above. */
+  int band_height; /* If not 0, a tile is computed this many rows at a time, to stay in a cache. */
 
   /* The lane's scratch that `compute` takes for a tile, its result included. */
   gsize (*scratch_bytes) (const AcuityPlan *plan, int width, int height);

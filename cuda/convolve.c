@@ -46,7 +46,9 @@ correlate (AcuityLane *lane, const AcuityImage *from, AcuityTaps taps, const Acu
           = { *from, *to, taps.width, taps.height,
               upload_taps (lane, taps, (AcuityRect){ 0, 0, taps.width, taps.height }) };
 
-      acuity_cuda_launch (lane, "correlate",
+      acuity_cuda_launch (lane,
+                          MAX (taps.width, taps.height) <= ACUITY_PATCH_SIZE ? "correlate_patch"
+                                                                             : "correlate",
                           grid_over (to, ACUITY_DIRECT_BLOCK_WIDTH, ACUITY_DIRECT_BLOCK_HEIGHT),
                           ACUITY_DIRECT_THREADS, &args);
     }
@@ -112,6 +114,8 @@ run_passes (AcuityLane *lane, AcuityFftArgs *args, gboolean wide, const AcuityRe
       if (args->to.data)
         acuity_cuda_launch (lane, wide ? "restore_rows_double" : "restore_rows_float", grid,
                             threads, args);
+      if (args->flags)
+        args->flags += grid.z;
     }
   acuity_lane_rewind (lane, mark);
 }
@@ -134,28 +138,16 @@ transform_taps (AcuityLane *lane, AcuityTaps taps, const AcuitySpectrum *spectru
 
 static void
 fft_correlate (AcuityLane *lane, const AcuityImage *from, const AcuitySpectrum *spectrum,
-               const AcuityRect *blocks, int n_blocks, const AcuityImage *to)
+               const AcuityRect *blocks, int *flags, int n_blocks, const AcuityImage *to)
 {
-  run_passes (lane, &(AcuityFftArgs){ *from, *to, spectrum->piece, spectrum->data }, spectrum->wide,
-              blocks, n_blocks);
-}
-
-static void
-survey (AcuityLane *lane, const AcuityImage *image, gboolean has_alpha, const AcuityRect *areas,
-        int n_areas, int *flags)
-{
-  gsize flag_bytes = n_areas * sizeof *flags;
   guint mark = acuity_lane_mark (lane);
-  AcuitySurveyArgs args = { *image, has_alpha };
-  AcuityGrid grid = { 1, image->planes, n_areas };
+  gsize flag_bytes = n_blocks * sizeof *flags;
+  int *flags_on_card = flags ? acuity_cuda_upload (lane, flags, flag_bytes) : NULL;
+  AcuityFftArgs args = { *from, *to, spectrum->piece, spectrum->data, .flags = flags_on_card };
 
-  memset (flags, 0, flag_bytes);
-  for (int i = 0; i < n_areas; i++)
-    grid.x = MAX (grid.x, acuity_divide_up (areas[i].height, ACUITY_SURVEY_ROWS));
-  args.areas = acuity_cuda_upload (lane, areas, n_areas * sizeof *areas);
-  args.flags = acuity_cuda_upload (lane, flags, flag_bytes);
-  acuity_cuda_launch (lane, "survey", grid, ACUITY_THREADS, &args);
-  acuity_cuda_download_rows (lane, args.flags, flags, flag_bytes, flag_bytes, 1);
+  run_passes (lane, &args, spectrum->wide, blocks, n_blocks);
+  if (flags)
+    acuity_cuda_download_rows (lane, flags_on_card, flags, flag_bytes, flag_bytes, 1);
   acuity_lane_rewind (lane, mark);
 }
 
@@ -190,7 +182,7 @@ finish_tile (AcuityLane *lane, const AcuityFinish *finish)
   acuity_cuda_launch_for_pixels (lane, "finish", &finish->sums, finish);
 }
 
-/* ---- Costs: an H100's, times this for the card that most people have ---- */
+/* ---- Costs: an H200's, times this for the card that most people have ---- */
 
 #define MODEST_CARD 6.0
 
@@ -198,15 +190,15 @@ static double
 direct_cost (int kernel_width, int kernel_height)
 {
   /* A column of fewer than four taps waits for shared memory. */
-  double arithmetic = 3.6e-5 * kernel_width * MAX (kernel_height, 4) + 6e-4;
+  double arithmetic = 3.6e-5 * kernel_width * MAX (kernel_height, 4) + 1.3e-3;
 
-  return MODEST_CARD * MAX (arithmetic, 2.8e-3);
+  return MODEST_CARD * MAX (arithmetic, 2.4e-3);
 }
 
 static double
 fft_cost (int width, int height)
 {
-  return MODEST_CARD * 0.011;
+  return MODEST_CARD * 0.0065;
 }
 
 void
@@ -220,7 +212,7 @@ acuity_cuda_add_convolve_stages (AcuityConvolveStages *stages)
     .fft_sizes = sizes,
     .fft_scratch_bytes = fft_scratch_bytes,
     .correlate = correlate,
-    .survey = survey,
+
     .transform_taps = transform_taps,
     .fft_correlate = fft_correlate,
     .window_sum = window_sum,

@@ -1,6 +1,6 @@
 kernel_sources = files('kernels/direct.cu', 'kernels/fft.cu', 'kernels/pixels.cu', 'kernels/response.cu')
 
-nvcc = find_program('nvcc', required: get_option('cuda'))
+nvcc = find_program(get_option('nvcc') == '' ? 'nvcc' : get_option('nvcc'), required: get_option('cuda'))
 fatbins = []
 if nvcc.found()
   archs = get_option('cuda-archs')

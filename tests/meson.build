@@ -1,3 +1,26 @@
 subdir('emulator')
 subdir('core')
 subdir('bench')
+
+if gimp.found()
+  foreach suite : ['gimp', 'gui']
+    test(
+      'pytest-' + suite,
+      find_program('python3'),
+      args: [
+        '-B', '-m', 'pytest', '-ra', meson.current_source_dir() / suite,
+        '--junit-xml', meson.project_build_root() / 'pytest-@0@.xml'.format(suite),
+      ],
+      env: {
+        'ACUITY_BUILD': meson.project_build_root(),
+        'ACUITY_PROFILE': meson.current_build_dir() / 'profile',
+        'MALLOC_PERTURB_': '0',
+      },
+      depends: [plug_in, live_filter, emulator],
+      suite: suite,
+      # The dialog's tests wait for windows, and must not be starved.
+      is_parallel: suite != 'gui',
+      timeout: 2400,
+    )
+  endforeach
+endif

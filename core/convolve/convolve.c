@@ -146,6 +146,7 @@ plan_for (AcuityConvolution *self, const AcuityBackend *backend)
   int height = backend->is_gpu ? 768 : ACUITY_LAYER_TILE;
 
   plan->backend = backend;
+  plan->band_height = 0;
   if (method.kind == ACUITY_METHOD_FFT)
     {
       plan->align_width = method.across.block;
@@ -156,6 +157,9 @@ plan_for (AcuityConvolution *self, const AcuityBackend *backend)
       plan->align_width = plan->align_height = 1;
       width = MAX (width, MIN (self->recipe.kernel_width, 2048));
       height = MAX (height, MIN (4 * self->recipe.kernel_height, 4096));
+      /* Small kernels wait for memory, and their margins cost little to take again. */
+      if (!backend->is_gpu && self->recipe.kernel_height <= 7)
+        plan->band_height = 33;
     }
   plan->tile_width = tile_length (plan->align_width, width, self->target.width);
   plan->tile_height = tile_length (plan->align_height, height, self->target.height);
@@ -238,7 +242,9 @@ acuity_convolution_new (const AcuityKernel *kernel, const AcuityConvolveSettings
   self = g_new0 (AcuityConvolution, 1);
   self->kernel = prepared;
   self->device = settings->device;
-  self->format = acuity_format_new (target->format, settings->space);
+  self->format = acuity_format_new (target->format, target->is_coverage
+                                                        ? acuity_stored_space (target->format)
+                                                        : (AcuitySpace)settings->space);
   self->target = *target;
   self->target.area_width = target->area_width ? target->area_width : target->width;
   self->target.area_height = target->area_height ? target->area_height : target->height;

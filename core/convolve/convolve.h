@@ -12,6 +12,7 @@ typedef struct
   const Babl *format; /* As the layer stores its pixels. */
   int width, height;
   int area_width, area_height; /* How much of it will be computed; 0 for all. */
+  gboolean is_coverage; /* Its values are filtered as stored, whatever the settings' space. */
   const AcuityBackend *gpu;
   int threads;
 

@@ -107,54 +107,41 @@ blocks_of (const AcuityMethod *method, AcuityRect tile)
   return blocks;
 }
 
-static int *
-survey_blocks (const AcuityCorrelator *correlator, AcuityLane *lane, const AcuityImage *input,
-               GArray *blocks)
+static void
+apply_spectra (AcuityCorrelator *correlator, AcuityLane *lane, gboolean wide,
+               const AcuityImage *input, const GArray *blocks, int *flags, const AcuityImage *sums)
 {
-  AcuityTaps taps = correlator->weights.taps;
-  g_autofree AcuityRect *areas = g_new (AcuityRect, blocks->len);
-  int *flags = g_new0 (int, blocks->len);
+  const GArray *spectra = blocks->len > 0 ? get_spectra (correlator, lane, wide) : NULL;
 
-  if (correlator->precision == ACUITY_PRECISION_SINGLE)
-    return flags;
-  for (guint i = 0; i < blocks->len; i++)
-    areas[i] = acuity_rect_grow (g_array_index (blocks, AcuityRect, i),
-                                 (AcuityMargins){ 0, 0, taps.width - 1, taps.height - 1 });
-  lane->backend->convolve.survey (lane, input, input->planes % 2 == 0, areas, (int)blocks->len,
-                                  flags);
-  return flags;
+  for (guint i = 0; spectra && i < spectra->len; i++)
+    lane->backend->convolve.fft_correlate (lane, input, &g_array_index (spectra, AcuitySpectrum, i),
+                                           &g_array_index (blocks, AcuityRect, 0), flags,
+                                           (int)blocks->len, sums);
 }
 
+/* Blocks are tried in single precision, and those that turn out to need double are done again. */
 static void
 apply_fft (AcuityCorrelator *correlator, AcuityLane *lane, const AcuityImage *input, int x, int y,
            const AcuityImage *sums)
 {
+  AcuityPrecision precision = correlator->precision;
   g_autoptr (GArray) blocks
       = blocks_of (&correlator->method, (AcuityRect){ x, y, sums->width, sums->height });
-  g_autofree int *flags = survey_blocks (correlator, lane, input, blocks);
-  g_autofree AcuityRect *chosen = g_new (AcuityRect, blocks->len);
-  gboolean all_wide = correlator->precision == ACUITY_PRECISION_DOUBLE;
-  int any_flags = 0;
+  g_autoptr (GArray) again = g_array_new (FALSE, FALSE, sizeof (AcuityRect));
+  g_autofree int *flags = g_new0 (int, blocks->len);
+  gboolean poisoned = FALSE;
 
-  for (gboolean wide = FALSE; wide <= TRUE; wide++)
-    {
-      const GArray *spectra;
-      int n_chosen = 0;
-
-      for (guint i = 0; i < blocks->len; i++)
-        {
-          any_flags |= flags[i];
-          if ((all_wide || (flags[i] & ACUITY_BLOCK_WIDE)) == wide)
-            chosen[n_chosen++] = g_array_index (blocks, AcuityRect, i);
-        }
-      spectra = n_chosen > 0 ? get_spectra (correlator, lane, wide) : NULL;
-      for (guint i = 0; spectra && i < spectra->len; i++)
-        lane->backend->convolve.fft_correlate (
-            lane, input, &g_array_index (spectra, AcuitySpectrum, i), chosen, n_chosen, sums);
-    }
+  apply_spectra (correlator, lane, precision == ACUITY_PRECISION_DOUBLE, input, blocks,
+                 precision == ACUITY_PRECISION_SINGLE ? NULL : flags, sums);
+  for (guint i = 0; i < blocks->len && precision == ACUITY_PRECISION_BY_BLOCK; i++)
+    if (flags[i] & ACUITY_BLOCK_WIDE)
+      g_array_append_val (again, g_array_index (blocks, AcuityRect, i));
+  apply_spectra (correlator, lane, TRUE, input, again, NULL, sums);
 
   /* The transforms left NaN and Inf out, or they would have spoilt whole blocks. */
-  if (any_flags & ACUITY_BLOCK_POISONED)
+  for (guint i = 0; i < blocks->len; i++)
+    poisoned |= flags[i] & ACUITY_BLOCK_POISONED;
+  if (poisoned)
     acuity_window_sum (lane, input, ACUITY_TERM_POISON, TRUE, x, y, sums);
 }
 

@@ -36,6 +36,11 @@ add_source_row (AcuityVector sums[ROWS][VECTORS], const Strip *strip, int y, int
 
   for (int x = 0; x < strip->taps.width; x++)
     {
+      AcuityVector taps[ROWS];
+
+      ACUITY_UNROLL
+      for (int row = first; row <= last; row++)
+        taps[row] = strip->taps.values[(y - row) * strip->taps.pitch + x] - (AcuityVector){ 0 };
       ACUITY_UNROLL
       for (gsize v = 0; v < VECTORS; v++)
         {
@@ -44,7 +49,12 @@ add_source_row (AcuityVector sums[ROWS][VECTORS], const Strip *strip, int y, int
           ACUITY_IN_REGISTER (source);
           ACUITY_UNROLL
           for (int row = first; row <= last; row++)
-            sums[row][v] += strip->taps.values[(y - row) * strip->taps.pitch + x] * source;
+            {
+              AcuityVector sum = sums[row][v] + taps[row] * source;
+
+              ACUITY_IN_REGISTER (sum);
+              sums[row][v] = sum;
+            }
         }
     }
 }
@@ -95,10 +105,13 @@ sum_strip (const Strip *strip, int rows)
     }
 }
 
+/* `rows` is a constant. So is `taps_across` for narrow kernels, whose inner loop then unrolls. */
 ACUITY_ALWAYS_INLINE void
-sum_rows (Strip strip, int width, int rows)
+sum_rows (Strip strip, int width, int rows, int taps_across)
 {
   const int step = VECTORS * ACUITY_LANES;
+
+  strip.taps.width = taps_across;
 
   for (int x = 0; x < width; x += step, strip.from += step, strip.to += step)
     sum_strip (&strip, rows);
@@ -119,10 +132,16 @@ sum_patch (const Correlation *job, AcuityRect patch, int plane, int start, int e
     {
       strip.from = acuity_row (job->from, plane, y + patch.y) + patch.x;
       strip.to = acuity_row (job->to, plane, y);
-      if (end - y >= ROWS)
-        sum_rows (strip, job->to->width, ROWS);
+      if (end - y < ROWS)
+        sum_rows (strip, job->to->width, 1, patch.width);
+      else if (patch.width == 1)
+        sum_rows (strip, job->to->width, ROWS, 1);
+      else if (patch.width == 3)
+        sum_rows (strip, job->to->width, ROWS, 3);
+      else if (patch.width == 5)
+        sum_rows (strip, job->to->width, ROWS, 5);
       else
-        sum_rows (strip, job->to->width, 1);
+        sum_rows (strip, job->to->width, ROWS, patch.width);
     }
 }
 

@@ -114,7 +114,7 @@ TYPED (restore_rows) (int start, int end, gpointer data)
 }
 
 static void
-TYPED (run_passes) (const AcuityLane *lane, Block *block)
+TYPED (run_passes) (AcuityLane *lane, Block *block)
 {
   acuity_cpu_rows (lane, block->from_height, TYPED (transform_rows), block);
   acuity_cpu_rows (lane, block->spectrum->width / GROUP, TYPED (filter_columns), block);

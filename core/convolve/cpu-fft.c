@@ -60,7 +60,7 @@ block_new (AcuityLane *lane, const AcuitySpectrum *spectrum)
 }
 
 static void
-run_passes (const AcuityLane *lane, Block *block)
+run_passes (AcuityLane *lane, Block *block)
 {
   if (block->spectrum->wide)
     run_passes_double (lane, block);
@@ -82,9 +82,26 @@ transform_taps (AcuityLane *lane, AcuityTaps taps, const AcuitySpectrum *spectru
   acuity_lane_rewind (lane, mark);
 }
 
+static int
+survey (const AcuityImage *image, AcuityRect area)
+{
+  int found = 0;
+
+  for (int plane = 0; plane < image->planes; plane++)
+    for (int y = 0; y < area.height; y++)
+      {
+        const float *row = acuity_row (image, plane, area.y + y) + area.x;
+        int is_alpha = plane % 2 == 1 && plane == image->planes - 1;
+
+        for (int x = 0; x < area.width; x++)
+          found |= acuity_survey_pixel (row[x], is_alpha);
+      }
+  return found;
+}
+
 static void
 fft_correlate (AcuityLane *lane, const AcuityImage *from, const AcuitySpectrum *spectrum,
-               const AcuityRect *blocks, int n_blocks, const AcuityImage *to)
+               const AcuityRect *blocks, int *flags, int n_blocks, const AcuityImage *to)
 {
   guint mark = acuity_lane_mark (lane);
   Block block = block_new (lane, spectrum);
@@ -92,44 +109,33 @@ fft_correlate (AcuityLane *lane, const AcuityImage *from, const AcuitySpectrum *
 
   block.from_pitch = from->pitch;
   block.to_pitch = to->pitch;
-  for (const AcuityRect *rect = blocks; rect < blocks + n_blocks && acuity_lane_ok (lane); rect++)
-    for (int plane = 0; plane < to->planes; plane += 2)
-      {
-        block.paired = plane + 1 < to->planes;
-        for (int i = 0; i < 2; i++)
-          {
-            block.from[i] = acuity_row (from, plane + i * block.paired, rect->y + piece.y) + rect->x
-                            + piece.x;
-            block.to[i] = acuity_row (to, plane + i * block.paired, rect->y) + rect->x;
-          }
-        block.from_width = rect->width + piece.width - 1;
-        block.from_height = rect->height + piece.height - 1;
-        block.to_width = rect->width;
-        block.to_height = rect->height;
-        run_passes (lane, &block);
-      }
-  acuity_lane_rewind (lane, mark);
-}
-
-static void
-survey (AcuityLane *lane, const AcuityImage *image, gboolean has_alpha, const AcuityRect *areas,
-        int n_areas, int *flags)
-{
-  for (int i = 0; i < n_areas && acuity_lane_ok (lane); i++)
+  for (int i = 0; i < n_blocks && acuity_lane_ok (lane); i++)
     {
-      int found = 0;
+      AcuityRect rect = blocks[i];
+      AcuityRect area = { rect.x + piece.x, rect.y + piece.y, rect.width + piece.width - 1,
+                          rect.height + piece.height - 1 };
 
-      for (int plane = 0; plane < image->planes; plane++)
-        for (int y = 0; y < areas[i].height; y++)
-          {
-            const float *row = acuity_row (image, plane, areas[i].y + y) + areas[i].x;
-            int is_alpha = has_alpha && plane == image->planes - 1;
+      if (flags)
+        flags[i] |= survey (from, area);
+      if (flags && flags[i] & ACUITY_BLOCK_WIDE && !spectrum->wide)
+        continue;
 
-            for (int x = 0; x < areas[i].width; x++)
-              found |= acuity_survey_pixel (row[x], is_alpha);
-          }
-      flags[i] = found;
+      block.from_width = area.width;
+      block.from_height = area.height;
+      block.to_width = rect.width;
+      block.to_height = rect.height;
+      for (int plane = 0; plane < to->planes; plane += 2)
+        {
+          block.paired = plane + 1 < to->planes;
+          for (int part = 0; part < 2; part++)
+            {
+              block.from[part] = acuity_row (from, plane + part * block.paired, area.y) + area.x;
+              block.to[part] = acuity_row (to, plane + part * block.paired, rect.y) + rect.x;
+            }
+          run_passes (lane, &block);
+        }
     }
+  acuity_lane_rewind (lane, mark);
 }
 
 /* Beside the arithmetic, a block pays more for each point as it outgrows the caches. */
@@ -150,7 +156,7 @@ acuity_add_fft_stages (AcuityConvolveStages *stages)
   stages->fft_sizes = sizes;
   stages->fft_cost = fft_cost;
   stages->fft_scratch_bytes = fft_scratch_bytes;
-  stages->survey = survey;
+
   stages->transform_taps = transform_taps;
   stages->fft_correlate = fft_correlate;
 }

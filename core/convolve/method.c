@@ -22,7 +22,10 @@ fft_axes (const int *sizes, int kernel, int extent)
 {
   GArray *axes = g_array_new (FALSE, FALSE, sizeof (AcuityFftAxis));
 
-  for (const int *size = sizes; *size; size++)
+  /* Past four times the kernel, larger blocks gain little. They would cost memory, leave threads
+   * idle, and make a live filter compute more for each stroke of a brush. */
+  for (const int *size = sizes; *size && (size == sizes || size[-1] < MAX (4 * kernel, 512));
+       size++)
     for (int pieces = 1; pieces <= MAX_PIECES; pieces++)
       {
         AcuityFftAxis axis = { *size, acuity_divide_up (kernel, pieces), 0 };

@@ -119,7 +119,7 @@ read_suffix (const char *at, double *factor, GError **error)
   at += strspn (at, SPACE);
   if (*at == ',' && strchr (at, ')') && at + strcspn (at, OPENING) > strchr (at, ')'))
     at = strchr (at, ')');
-  suffix = acuity_span_trim ((AcuitySpan){ at, at + strlen (at) }, SPACE ");");
+  suffix = acuity_span_trim ((AcuitySpan){ at, at + strlen (at) }, SPACE ");,");
   if (acuity_span_is_empty (suffix))
     return TRUE;
 

@@ -43,15 +43,16 @@ typedef struct
   void (*correlate) (AcuityLane *lane, const AcuityImage *from, AcuityTaps taps,
                      const AcuityImage *to);
 
-  /* Gives the ACUITY_BLOCK_ flags of each area. The last plane may be alpha. */
-  void (*survey) (AcuityLane *lane, const AcuityImage *image, gboolean has_alpha,
-                  const AcuityRect *areas, int n_areas, int *flags);
   /* Fills the spectrum's data from its piece of `taps`. */
   void (*transform_taps) (AcuityLane *lane, AcuityTaps taps, const AcuitySpectrum *spectrum);
   /* Overlap-save on blocks of `to`, each of which fits the transform with the piece. Takes NaN and
-   * Inf as 0. The piece at (0, 0) replaces what is in `to`; others add to it. */
+   * Inf as 0. The piece at (0, 0) replaces what is in `to`; others add to it.
+   *
+   * Unless `flags` is NULL, the ACUITY_BLOCK_ flags of what each block reads are added to it, with
+   * the last of an even number of planes as alpha. In single precision, a block that is flagged as
+   * wide may be left undone. */
   void (*fft_correlate) (AcuityLane *lane, const AcuityImage *from, const AcuitySpectrum *spectrum,
-                         const AcuityRect *blocks, int n_blocks, const AcuityImage *to);
+                         const AcuityRect *blocks, int *flags, int n_blocks, const AcuityImage *to);
 
   void (*window_sum) (AcuityLane *lane, const AcuityImage *from, AcuityWindow window,
                       const AcuityImage *to);

@@ -2,12 +2,80 @@
  * the compiler turns it into vector shuffles. */
 #include "core/cpu/stages.h"
 
+#if ACUITY_LANES == 8
+#include <immintrin.h>
+#endif
+
 typedef struct
 {
   AcuityPixels pixels;
   const AcuityImage *image;
   const AcuityFormat *format;
 } Transfer;
+
+#if ACUITY_LANES == 8
+/* For four channels, the compiler's own shuffles cross the halves of a vector, which is slow. This
+ * transposes a 4x4 block within each half, and the halves are loaded and stored apart. */
+ACUITY_ALWAYS_INLINE void
+transpose (__m256 rows[4])
+{
+  __m256 low[2] = { _mm256_unpacklo_ps (rows[0], rows[1]), _mm256_unpacklo_ps (rows[2], rows[3]) };
+  __m256 high[2] = { _mm256_unpackhi_ps (rows[0], rows[1]), _mm256_unpackhi_ps (rows[2], rows[3]) };
+
+  rows[0] = _mm256_shuffle_ps (low[0], low[1], 0x44);
+  rows[1] = _mm256_shuffle_ps (low[0], low[1], 0xEE);
+  rows[2] = _mm256_shuffle_ps (high[0], high[1], 0x44);
+  rows[3] = _mm256_shuffle_ps (high[0], high[1], 0xEE);
+}
+#endif
+
+/* These two do as much of a row of RGBA floats as they do better, and return how much that was. */
+ACUITY_ALWAYS_INLINE gsize
+unpack_rgba (const float *from, gsize stride, float *to, gsize plane, gsize width)
+{
+  gsize x = 0;
+
+#if ACUITY_LANES == 8
+  for (; x + 8 <= width; x += 8, from += 32)
+    {
+      __m256 rows[4];
+      __m256 visible;
+
+      __builtin_prefetch ((const char *)from + stride);
+      __builtin_prefetch ((const char *)from + stride + 64);
+      for (gsize i = 0; i < 4; i++)
+        rows[i] = _mm256_loadu2_m128 (from + 4 * i + 16, from + 4 * i);
+      transpose (rows);
+      visible = _mm256_cmp_ps (rows[3], _mm256_setzero_ps (), _CMP_NEQ_UQ);
+      for (gsize c = 0; c < 3; c++)
+        _mm256_storeu_ps (to + c * plane + x, _mm256_and_ps (rows[c], visible) * rows[3]);
+      _mm256_storeu_ps (to + 3 * plane + x, rows[3]);
+    }
+#endif
+  return x;
+}
+
+ACUITY_ALWAYS_INLINE gsize
+pack_rgba (const float *from, gsize plane, float *to, gsize stride, gsize width)
+{
+  gsize x = 0;
+
+#if ACUITY_LANES == 8
+  for (; x + 8 <= width; x += 8, to += 32)
+    {
+      __m256 rows[4];
+
+      __builtin_prefetch ((char *)to + stride, 1);
+      __builtin_prefetch ((char *)to + stride + 64, 1);
+      for (gsize c = 0; c < 4; c++)
+        rows[c] = _mm256_loadu_ps (from + c * plane + x);
+      transpose (rows);
+      for (gsize i = 0; i < 4; i++)
+        _mm256_storeu2_m128 (to + 4 * i + 16, to + 4 * i, rows[i]);
+    }
+#endif
+  return x;
+}
 
 ACUITY_ALWAYS_INLINE void
 unpack_row (const Transfer *transfer, int y, int channels, gboolean bytes)
@@ -19,9 +87,12 @@ unpack_row (const Transfer *transfer, int y, int channels, gboolean bytes)
   gsize plane = transfer->image->plane_size;
   gsize width = transfer->image->width;
   int colors = channels < 3 ? 1 : 3;
+  gsize done = channels == 4 && !bytes
+                   ? unpack_rgba (floats, transfer->pixels.stride, to, plane, width)
+                   : 0;
 
   ACUITY_INDEPENDENT
-  for (gsize x = 0; x < width; x++)
+  for (gsize x = done; x < width; x++)
     {
       gsize at = x * channels;
       float alpha = 1.0F;
@@ -46,9 +117,12 @@ pack_row (const Transfer *transfer, int y, int channels, gboolean bytes)
   gsize plane = transfer->image->plane_size;
   gsize width = transfer->image->width;
   int colors = channels < 3 ? 1 : 3;
+  gsize done = channels == 4 && !bytes
+                   ? pack_rgba (from, plane, floats, transfer->pixels.stride, width)
+                   : 0;
 
   ACUITY_INDEPENDENT
-  for (gsize x = 0; x < width; x++)
+  for (gsize x = done; x < width; x++)
     {
       ACUITY_UNROLL
       for (int c = 0; c < channels; c++)

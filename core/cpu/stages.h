@@ -31,9 +31,10 @@ void acuity_add_stages_avx512 (AcuityBackend *backend);
 /* Needs no more alignment than a float, so it can be read at any pixel. */
 typedef float AcuityVector __attribute__ ((vector_size (ACUITY_LANES * 4), aligned (4), may_alias));
 
-/* Keeps the compiler from loading a vector again for each of its uses. */
+/* Pins a vector, and the order of what makes it. Where a loop needs every register, the compiler
+ * would otherwise load values twice, or too early, and spill. */
 #ifdef __x86_64__
-#define ACUITY_IN_REGISTER(vector) __asm__ ("" : "+v"(vector))
+#define ACUITY_IN_REGISTER(vector) __asm__ volatile ("" : "+v"(vector))
 #else
 #define ACUITY_IN_REGISTER(vector)
 #endif
@@ -41,11 +42,11 @@ typedef float AcuityVector __attribute__ ((vector_size (ACUITY_LANES * 4), align
 /* Shares `count` rows among the lane's threads. Does nothing on a failed lane, whose images may
  * have no memory. */
 static inline void
-acuity_cpu_rows (const AcuityLane *lane, int count, AcuityRangeFunc func, gpointer data)
+acuity_cpu_rows (AcuityLane *lane, int count, AcuityRangeFunc func, gpointer data)
 {
   const int fewest_per_thread = 64;
 
-  if (acuity_lane_ok (lane))
+  if (acuity_lane_poll (lane))
     acuity_parallel (MIN (lane->threads, count / fewest_per_thread), count, func, data);
 }
 

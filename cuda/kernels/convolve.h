@@ -19,6 +19,7 @@ typedef struct
   float taps[ACUITY_SMALL_SIZE][ACUITY_SMALL_SIZE];
 } AcuitySmallArgs;
 
+#define ACUITY_PATCH_SIZE 17  /* One more than a multiple of four. */
 #define ACUITY_DIRECT_ROWS 32 /* For each thread, which is one pixel wide. */
 #define ACUITY_DIRECT_BLOCK_WIDTH 64
 #define ACUITY_DIRECT_THREADS 128
@@ -48,19 +49,10 @@ typedef struct
   void *work;           /* A transform for each block and pair of planes. */
   const void *twiddles; /* exp (-2 pi i row column / SIZE), for rows and columns under RADIX. */
   AcuityRect blocks[ACUITY_FFT_BATCH];
+  int *flags; /* One for each block, or NULL. */
 } AcuityFftArgs;
 
 /* ---- response.cu ---- */
-
-#define ACUITY_SURVEY_ROWS 16 /* For each block of threads. */
-
-typedef struct
-{
-  AcuityImage image;
-  int has_alpha;
-  const AcuityRect *areas;
-  int *flags;
-} AcuitySurveyArgs;
 
 typedef struct
 {

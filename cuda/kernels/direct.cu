@@ -59,8 +59,8 @@ ACUITY_KERNEL (correlate_small, AcuitySmallArgs, ACUITY_THREADS, 2)
  * of sums in registers, so each pixel that it reads from shared memory serves a whole column of
  * taps. */
 
-constexpr int patch_width = 21;
-constexpr int patch_height = 21;
+constexpr int patch_width = ACUITY_PATCH_SIZE;
+constexpr int patch_height = ACUITY_PATCH_SIZE;
 constexpr int tile_pitch = ACUITY_DIRECT_BLOCK_WIDTH + patch_width - 1;
 constexpr int tile_rows = ACUITY_DIRECT_BLOCK_HEIGHT + patch_height - 1;
 /* Later patches must start at a whole vector. */
@@ -156,6 +156,18 @@ store_sums (const AcuityImage &to, bool add, float (&sums)[ACUITY_DIRECT_ROWS])
         *at = add ? *at + sums[y] : sums[y];
       sums[y] = 0.0F;
     }
+}
+
+/* With one patch there is less to keep in registers, so more blocks hide each other's loads. */
+ACUITY_KERNEL (correlate_patch, AcuityDirectArgs, ACUITY_DIRECT_THREADS, 7)
+{
+  __shared__ Patch patch;
+  float sums[ACUITY_DIRECT_ROWS] = {};
+
+  load_patch (patch, args, { 0, 0, args.width, args.height });
+  __syncthreads ();
+  add_patch<patch_height> (patch, args.width, args.height, sums);
+  store_sums (args.to, false, sums);
 }
 
 ACUITY_KERNEL (correlate, AcuityDirectArgs, ACUITY_DIRECT_THREADS, 4)

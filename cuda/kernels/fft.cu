@@ -161,10 +161,27 @@ transform_rows (const AcuityFftArgs &args)
                     + args.piece.x + row.part;
   const float *im = re + args.from.plane_size;
 
+  float pixels[radix][2];
+  int found = 0;
+
   ACUITY_UNROLL
   for (int i = 0, x = 0; i < radix; i++, x += radix)
-    row.points[i] = { acuity_finite_or_zero (x + row.part < width ? __ldg (re + x) : 0.0F),
-                      acuity_finite_or_zero (x + row.part < second_width ? __ldg (im + x) : 0.0F) };
+    {
+      pixels[i][0] = x + row.part < width ? __ldg (re + x) : 0.0F;
+      pixels[i][1] = x + row.part < second_width ? __ldg (im + x) : 0.0F;
+    }
+  ACUITY_UNROLL
+  for (int i = 0, x = 0; i < radix; i++, x += radix)
+    {
+      const bool is_alpha = plane + 2 == args.from.planes && x + row.part < second_width;
+
+      found |= acuity_survey_pixel (pixels[i][0], false)
+               | acuity_survey_pixel (pixels[i][1], is_alpha);
+      row.points[i]
+          = { acuity_finite_or_zero (pixels[i][0]), acuity_finite_or_zero (pixels[i][1]) };
+    }
+  if (args.flags && found && found & ~args.flags[blockIdx.z])
+    atomicOr (&args.flags[blockIdx.z], found);
   row.transform (args);
 
   Complex<Real> *work = row.first_in (args.work, own_transform ());

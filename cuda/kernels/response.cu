@@ -1,29 +1,5 @@
-/* What surrounds the weighted sums: the survey of blocks, window sums, edges and the response. */
+/* What follows the weighted sums: window sums, edges and the response. */
 #include "cuda/kernels/convolve.h"
-
-/* blockIdx counts bands of rows, planes and areas. */
-ACUITY_KERNEL (survey, AcuitySurveyArgs, ACUITY_THREADS, 1)
-{
-  const AcuityRect area = args.areas[blockIdx.z];
-  const int top = (int)blockIdx.x * ACUITY_SURVEY_ROWS;
-  const int is_alpha = args.has_alpha && (int)blockIdx.y == args.image.planes - 1;
-  int found = 0;
-
-  if (top >= area.height)
-    return;
-  for (int x = (int)threadIdx.x; x < area.width; x += ACUITY_THREADS)
-    {
-      ACUITY_UNROLL
-      for (int y = 0; y < ACUITY_SURVEY_ROWS; y++)
-        found |= acuity_survey_pixel (
-            __ldg (acuity_row (&args.image, (int)blockIdx.y,
-                               area.y + acuity_min (top + y, area.height - 1))
-                   + area.x + x),
-            is_alpha);
-    }
-  if (found & ~args.flags[blockIdx.z])
-    atomicOr (&args.flags[blockIdx.z], found);
-}
 
 /* One thread for each segment of each line; blockIdx counts groups of lines, segments and planes.
  */

@@ -11,6 +11,8 @@
 #include "cuda/cuda.h"
 #include "tests/core/reference.h"
 
+#include <sys/mman.h>
+
 enum
 {
   WIDTH = 6000,
@@ -52,6 +54,26 @@ now (void)
   return (double)g_get_monotonic_time () / 1000.0;
 }
 
+/* NumPy asks for huge pages for the peers' arrays, so ours get them too. */
+static Picture *
+large_picture_new (int width, int height)
+{
+  const gsize page = 4096;
+  Picture *picture = g_new (Picture, 1);
+  gsize bytes = (gsize)width * height * CHANNELS * sizeof (float);
+  guint32 state = 1;
+
+  *picture = (Picture){ width, height, CHANNELS, g_malloc (bytes) };
+  madvise ((guint8 *)picture->values - (guintptr)picture->values % page, bytes, MADV_HUGEPAGE);
+  /* From 1/8 to 1, like a photo that is not HDR. GLib's generator would take seconds. */
+  for (gsize i = 0; i < picture_count (picture); i++)
+    {
+      state = state * 1664525U + 1013904223U;
+      picture->values[i] = 0.125F + 0.875F * 0x1p-24F * (float)(state >> 8);
+    }
+  return picture;
+}
+
 static double
 time_on_card (AcuityLane *lane, const AcuityImage *largest, const AcuityKernel *kernel,
               AcuityMethod method)
@@ -85,7 +107,7 @@ time_filter (const AcuityBackend *backend, int threads, const Picture *picture,
              const AcuityKernel *kernel)
 {
   AcuityConvolveSettings settings = default_settings ();
-  g_autoptr (Picture) result = picture_new (WIDTH, HEIGHT, CHANNELS);
+  g_autoptr (Picture) result = large_picture_new (WIDTH, HEIGHT);
   AcuitySurface source
       = acuity_surface_for_memory (picture->values, WIDTH, HEIGHT, CHANNELS * sizeof (float));
   AcuitySurface sink
@@ -123,8 +145,7 @@ main (int argc, char **argv)
   g_assert (argc > 2);
   babl_init ();
   backend = g_str_equal (argv[1], "cpu") ? acuity_cpu_backend () : acuity_cuda_backend ();
-  picture = picture_new_random (WIDTH + on_card * margin, HEIGHT + on_card * margin, CHANNELS,
-                                0.125, 1);
+  picture = large_picture_new (WIDTH + on_card * margin, HEIGHT + on_card * margin);
   if (on_card)
     {
       lane = acuity_lane_acquire (backend);

@@ -4,7 +4,7 @@ support = declare_dependency(
 )
 
 programs = {}
-foreach name : ['convolve', 'fallback', 'stages']
+foreach name : ['convolve', 'fallback', 'parse', 'presets', 'stages', 'tiler']
   programs += {name: executable('test-' + name, 'test-@0@.c'.format(name), dependencies: support)}
 endforeach
 
@@ -17,7 +17,8 @@ endforeach
 # The loader passes over any driver in a build that has no kernels.
 if nvcc.found()
   emulated = {'LD_LIBRARY_PATH': emulator_dir, 'ACUITY_REQUIRE_GPU': '1'}
-  foreach name, paths : {'convolve': ['-p', '/cuda'], 'fallback': [], 'stages': ['-p', '/cuda']}
+  only_cuda = ['-p', '/cuda']
+  foreach name, paths : {'convolve': only_cuda, 'fallback': [], 'stages': only_cuda, 'tiler': only_cuda}
     test(
       name + '-emulated',
       programs[name],

@@ -218,7 +218,7 @@ test_correlate (const AcuityBackend *backend)
   check_correlate (lane, 5, 70, 1, 4095);
 }
 
-/* ---- transform_taps, fft_correlate, survey ---- */
+/* ---- transform_taps, fft_correlate ---- */
 
 static void
 check_fft (AcuityLane *lane, int size, gboolean wide, int channels)
@@ -253,8 +253,8 @@ check_fft (AcuityLane *lane, int size, gboolean wide, int channels)
                   lane->backend->allocate (lane, acuity_spectrum_bytes (size, size, wide)) };
 
           stages->transform_taps (lane, as_taps (taps), &spectrum);
-          stages->fft_correlate (lane, &input, &spectrum, tall ? &tall_block : blocks, tall ? 1 : 2,
-                                 &output);
+          stages->fft_correlate (lane, &input, &spectrum, tall ? &tall_block : blocks, NULL,
+                                 tall ? 1 : 2, &output);
           lane->backend->wait (lane);
           lane->backend->release (spectrum.data);
         }
@@ -278,22 +278,27 @@ test_fft (const AcuityBackend *backend)
 static void
 test_survey (const AcuityBackend *backend)
 {
-  const AcuityRect areas[] = {
-    { 0, 0, 300, 40 }, { 0, 40, 300, 17 }, { 0, 57, 299, 3 }, { 299, 57, 1, 3 }, { 0, 0, 300, 60 }
-  };
-  const int expected[] = { 0, ACUITY_BLOCK_WIDE, ACUITY_BLOCK_POISONED, ACUITY_BLOCK_WIDE,
-                           ACUITY_BLOCK_WIDE | ACUITY_BLOCK_POISONED };
+  const AcuityRect areas[]
+      = { { 0, 0, 300, 40 }, { 0, 40, 300, 17 }, { 0, 57, 299, 3 }, { 299, 57, 1, 3 } };
+  const int expected[] = { 0, ACUITY_BLOCK_WIDE, ACUITY_BLOCK_POISONED, ACUITY_BLOCK_WIDE };
   g_autoptr (AcuityLane) lane = acuity_lane_acquire (backend);
   g_autoptr (Picture) picture = picture_new_random (300, 60, 4, 0.5, 1);
-  int flags[G_N_ELEMENTS (areas)];
+  int flags[G_N_ELEMENTS (areas)] = { 0 };
+  const float one = 1.0F;
+  AcuitySpectrum spectrum = { 1024, 1024, FALSE, { 0, 0, 1, 1 } };
   AcuityImage image;
+  AcuityImage output;
 
   picture_at (picture, 5, 5)[0] = 0.0F;
   picture_at (picture, 299, 56)[2] = -100.0F;
   picture_at (picture, 298, 59)[1] = INFINITY;
   picture_at (picture, 299, 59)[3] = 0.01F;
   image = picture_upload (lane, picture);
-  backend->convolve.survey (lane, &image, TRUE, areas, G_N_ELEMENTS (areas), flags);
+  output = acuity_lane_image (lane, 300, 60, 4);
+  spectrum.data = acuity_lane_scratch (lane, acuity_spectrum_bytes (1024, 1024, FALSE));
+  backend->convolve.transform_taps (lane, (AcuityTaps){ &one, 1, 1, 1 }, &spectrum);
+  backend->convolve.fft_correlate (lane, &image, &spectrum, areas, flags, G_N_ELEMENTS (areas),
+                                   &output);
   g_assert_cmpmem (flags, sizeof flags, expected, sizeof expected);
 }
 

@@ -1,0 +1,313 @@
+#include "plugin/edit.h"
+
+#include "core/error.h"
+#include "plugin/buffer.h"
+
+static const AcuityChoice outputs[] = {
+  [ACUITY_OUTPUT_NEW_LAYER] = { "new-layer", N_ ("New layer") },
+  [ACUITY_OUTPUT_REPLACE] = { "replace", N_ ("Replace the pixels") },
+  [ACUITY_OUTPUT_LIVE_FILTER] = { "live-filter", N_ ("Live filter (editable later)") },
+  { NULL },
+};
+
+const AcuityParam acuity_output_params[] = {
+  { "output", N_ ("_Destination"),
+    N_ ("Where the result goes. Masks and channels are always filtered in place"),
+    ACUITY_PARAM_CHOICE, .choices = outputs },
+  { NULL },
+};
+
+/* ---- Checks ---- */
+
+/* Whether there is no place for a result but the drawable itself, as with a mask. */
+static gboolean
+is_in_place (GimpDrawable *drawable)
+{
+  return !GIMP_IS_LAYER (drawable) || gimp_layer_is_floating_sel (GIMP_LAYER (drawable));
+}
+
+/* The item, or the layer or group that it belongs to, whose pixels are locked; or NULL. */
+static GimpItem *
+find_lock (GimpItem *item)
+{
+  while (item && !gimp_item_get_lock_content (item))
+    item = GIMP_IS_LAYER_MASK (item) ? GIMP_ITEM (gimp_layer_from_mask (GIMP_LAYER_MASK (item)))
+                                     : gimp_item_get_parent (item);
+  return item;
+}
+
+/* GIMP has no call that asks this, but turns such a drawable away. */
+static gboolean
+is_attached (GimpDrawable *drawable)
+{
+  AcuityRect area;
+
+  gimp_drawable_mask_intersect (drawable, &area.x, &area.y, &area.width, &area.height);
+  return gimp_pdb_get_last_status (gimp_get_pdb ()) == GIMP_PDB_SUCCESS;
+}
+
+static gboolean
+check_drawable (GimpDrawable *drawable, AcuityOutput output, GError **error)
+{
+  GimpItem *item = GIMP_ITEM (drawable);
+  g_autofree char *name = gimp_item_get_name (item);
+  gboolean in_place = is_in_place (drawable);
+  GimpItem *lock = find_lock (
+      output == ACUITY_OUTPUT_NEW_LAYER && !in_place ? gimp_item_get_parent (item) : item);
+  g_autofree char *lock_name = lock ? gimp_item_get_name (lock) : NULL;
+
+  if (gimp_drawable_is_indexed (drawable))
+    return acuity_refuse (error, _ ("\"%s\" has indexed colors. Choose Image > Mode > RGB first."),
+                          name);
+  if (gimp_item_is_group (item) && output != ACUITY_OUTPUT_LIVE_FILTER)
+    return acuity_refuse (error,
+                          _ ("\"%s\" is a layer group, which has no pixels of its own. Select its "
+                             "layers, or use the live filter."),
+                          name);
+  if (in_place && output == ACUITY_OUTPUT_LIVE_FILTER)
+    return acuity_refuse (error, _ ("\"%s\" cannot have a live filter; only layers can."), name);
+  if (lock)
+    return acuity_refuse (error, _ ("The pixels of \"%s\" are locked."), lock_name);
+  if (!is_attached (drawable))
+    return acuity_refuse (error, _ ("\"%s\" has not been added to an image."), name);
+  return TRUE;
+}
+
+gboolean
+acuity_edit_check (GimpDrawable **drawables, AcuityOutput output, GError **error)
+{
+  if (!drawables || !drawables[0])
+    return acuity_refuse (error, _ ("No layer is selected."));
+  for (GimpDrawable **drawable = drawables; *drawable; drawable++)
+    if (!check_drawable (*drawable, output, error))
+      return FALSE;
+  return TRUE;
+}
+
+guint
+acuity_edit_open_outputs (GimpDrawable **drawables, gboolean has_live_filter, GError **error)
+{
+  guint open = 0;
+
+  for (int output = 0; output < ACUITY_OUTPUT_LIVE_FILTER + has_live_filter; output++)
+    open |= (guint)acuity_edit_check (drawables, output, NULL) << output;
+  if (!open)
+    acuity_edit_check (drawables, ACUITY_OUTPUT_REPLACE, error);
+  else if (is_in_place (drawables[0]) && !drawables[1])
+    open = 1U << ACUITY_OUTPUT_REPLACE;
+  return open;
+}
+
+/* ---- Computing ---- */
+
+typedef struct
+{
+  GimpDrawable *source;
+  GimpDrawable *result; /* The source, or a copy that is not yet in the image. */
+  AcuityRect area;
+  gboolean shadowed; /* The result waits in the shadow buffer. */
+} Edit;
+
+typedef struct
+{
+  guint done, total;
+  gint64 next_time;
+} Progress;
+
+/* Each update is a round trip to GIMP. */
+static void
+show_progress (double fraction, gpointer data)
+{
+  Progress *progress = data;
+
+  if (g_get_monotonic_time () < progress->next_time)
+    return;
+  gimp_progress_update ((progress->done + fraction) / progress->total);
+  progress->next_time = g_get_monotonic_time () + 100 * G_TIME_SPAN_MILLISECOND;
+}
+
+static GArray *
+list_edits (GimpDrawable **drawables)
+{
+  GArray *edits = g_array_new (FALSE, FALSE, sizeof (Edit));
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+
+  for (GimpDrawable **drawable = drawables; *drawable; drawable++)
+    {
+      Edit edit = { *drawable, *drawable, .shadowed = TRUE };
+
+      if (g_hash_table_add (seen, *drawable)
+          && gimp_drawable_mask_intersect (*drawable, &edit.area.x, &edit.area.y, &edit.area.width,
+                                           &edit.area.height))
+        g_array_append_val (edits, edit);
+    }
+  return edits;
+}
+
+/* A copy keeps the layer's mask, mode and place. Merging a shadow costs time, so it is left to the
+ * cases that need it: a selection, locked alpha, and text that must learn it was changed. */
+static void
+copy_layer (Edit *edit, GimpImage *image, const char *title)
+{
+  g_autofree char *source_name = gimp_item_get_name (GIMP_ITEM (edit->source));
+  g_autofree char *name = g_strdup_printf ("%s (%s)", source_name, title);
+  GimpLayer *copy = gimp_layer_copy (GIMP_LAYER (edit->source));
+
+  gimp_item_set_name (GIMP_ITEM (copy), name);
+  gimp_item_set_lock_content (GIMP_ITEM (copy), FALSE);
+  edit->result = GIMP_DRAWABLE (copy);
+  edit->shadowed = !gimp_selection_is_empty (image) || gimp_layer_get_lock_alpha (copy)
+                   || GIMP_IS_TEXT_LAYER (copy);
+}
+
+/* A plug-in inherits GIMP's own tile cache size, and would keep a second copy of the layer. Each
+ * tile is needed again only for the margins of the next row of work. */
+static void
+limit_tile_cache (const AcuitySurface *surface)
+{
+  guint64 band = (guint64)surface->width * 2048 * surface->pixel_bytes;
+
+  g_object_set (gegl_config (), "tile-cache-size",
+                CLAMP (band, (guint64)16 << 20, (guint64)192 << 20), NULL);
+}
+
+static gboolean
+compute (const Edit *edit, AcuityFilterFunc filter, gpointer data, AcuityJob *job, GError **error)
+{
+  /* Dropping a buffer sends its last tiles to GIMP. */
+  g_autoptr (GeglBuffer) from = gimp_drawable_get_buffer (edit->source);
+  g_autoptr (GeglBuffer) to = edit->shadowed ? gimp_drawable_get_shadow_buffer (edit->result)
+                                             : gimp_drawable_get_buffer (edit->result);
+  const Babl *format = gegl_buffer_get_format (from);
+  AcuityBufferSurface source;
+  AcuityBufferSurface sink;
+
+  acuity_buffer_surface_init (&source, from, gegl_buffer_get_extent (from), format, FALSE);
+  acuity_buffer_surface_init (&sink, to, gegl_buffer_get_extent (from), format, FALSE);
+  limit_tile_cache (&source.surface);
+  return filter (&(AcuityCanvas){ &source.surface, &sink.surface, format, edit->area,
+                                  !GIMP_IS_LAYER (edit->source) },
+                 job, data, error);
+}
+
+/* ---- Committing ---- */
+
+static void
+discard (const Edit *edit)
+{
+  if (edit->result != edit->source)
+    gimp_item_delete (GIMP_ITEM (edit->result));
+  else
+    gimp_drawable_free_shadow (edit->result);
+}
+
+static void
+commit (const Edit *edit)
+{
+  GimpItem *source = GIMP_ITEM (edit->source);
+  GimpImage *image = gimp_item_get_image (source);
+
+  if (edit->result != edit->source)
+    gimp_image_insert_layer (image, GIMP_LAYER (edit->result),
+                             GIMP_LAYER (gimp_item_get_parent (source)),
+                             gimp_image_get_item_position (image, source));
+  if (edit->shadowed)
+    {
+      gimp_drawable_merge_shadow (edit->result, TRUE);
+      gimp_drawable_free_shadow (edit->result);
+    }
+  gimp_drawable_update (edit->result, edit->area.x, edit->area.y, edit->area.width,
+                        edit->area.height);
+}
+
+static GimpDrawable **
+commit_all (GimpImage *image, const GArray *edits)
+{
+  GimpDrawable **results = g_new0 (GimpDrawable *, edits->len + 1);
+  gboolean all_new = TRUE;
+
+  gimp_image_undo_group_start (image);
+  for (guint i = 0; i < edits->len; i++)
+    {
+      const Edit *edit = &g_array_index (edits, Edit, i);
+
+      commit (edit);
+      results[i] = edit->result;
+      all_new &= edit->result != edit->source;
+    }
+  if (all_new)
+    gimp_image_set_selected_layers (image, (const GimpLayer **)results);
+  gimp_image_undo_group_end (image);
+  return results;
+}
+
+GimpDrawable **
+acuity_edit_apply (GimpImage *image, GimpDrawable **drawables, AcuityOutput output,
+                   const char *title, AcuityFilterFunc filter, gpointer data, GError **error)
+{
+  g_autoptr (GArray) edits = list_edits (drawables);
+  g_auto (AcuityJob) job = ACUITY_JOB_INIT (acuity_thread_count ());
+  Progress progress = { .total = edits->len };
+  gboolean ok
+      = edits->len > 0 || acuity_refuse (error, _ ("The selection lies outside the layer."));
+  GimpDrawable **results = NULL;
+
+  job.progress = show_progress;
+  job.progress_data = &progress;
+  gimp_progress_init (title);
+  for (; ok && progress.done < edits->len; progress.done++)
+    {
+      Edit *edit = &g_array_index (edits, Edit, progress.done);
+
+      if (output == ACUITY_OUTPUT_NEW_LAYER && !is_in_place (edit->source))
+        copy_layer (edit, image, title);
+      ok = compute (edit, filter, data, &job, error);
+    }
+  /* This takes the Cancel button away, which must not fall inside the undo group. */
+  gimp_progress_end ();
+
+  if (ok)
+    results = commit_all (image, edits);
+  for (guint i = 0; !ok && i < progress.done; i++)
+    discard (&g_array_index (edits, Edit, i));
+  if (job.notice)
+    gimp_message (job.notice);
+  return results;
+}
+
+/* ---- Live filters ---- */
+
+static void
+copy_properties (GObject *from, GObject *to)
+{
+  guint count;
+  g_autofree GParamSpec **specs = g_object_class_list_properties (G_OBJECT_GET_CLASS (to), &count);
+
+  for (guint i = 0; i < count; i++)
+    if (g_object_class_find_property (G_OBJECT_GET_CLASS (from), specs[i]->name))
+      {
+        g_auto (GValue) value = G_VALUE_INIT;
+
+        g_object_get_property (from, specs[i]->name, &value);
+        g_object_set_property (to, specs[i]->name, &value);
+      }
+}
+
+gboolean
+acuity_edit_add_live_filter (GimpImage *image, GimpDrawable **drawables, const char *operation,
+                             const char *title, GObject *config, GError **error)
+{
+  if (!gegl_has_operation (operation))
+    return acuity_refuse (error, _ ("The live filter \"%s\" is not installed."), operation);
+
+  gimp_image_undo_group_start (image);
+  for (GimpDrawable **drawable = drawables; *drawable; drawable++)
+    {
+      GimpDrawableFilter *filter = gimp_drawable_filter_new (*drawable, operation, title);
+
+      copy_properties (config, G_OBJECT (gimp_drawable_filter_get_config (filter)));
+      gimp_drawable_append_filter (*drawable, filter);
+    }
+  gimp_image_undo_group_end (image);
+  return TRUE;
+}

@@ -1,0 +1,11 @@
+live_filter = shared_module(
+  'acuity',
+  'cells.c',
+  'convolve.c',
+  'module.c',
+  'properties.c',
+  name_prefix: '',
+  dependencies: [buffers, dependency('cairo'), dependency('gmodule-no-export-2.0')],
+  install: true,
+  install_dir: gegl_dir / 'acuity',
+)

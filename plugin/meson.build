@@ -1,0 +1,29 @@
+gegl = dependency('gegl-0.4', include_type: 'system')
+
+plug_in_dir = get_option('plug-in-dir')
+if plug_in_dir == ''
+  plug_in_dir = dependency('gimp-3.0').get_variable('gimplibdir') / 'plug-ins'
+endif
+gegl_dir = get_option('gegl-dir')
+if gegl_dir == ''
+  gegl_dir = gegl.get_variable('pluginsdir')
+endif
+
+buffers = declare_dependency(
+  link_with: static_library('buffers', 'buffer.c', dependencies: [core, gegl]),
+  dependencies: [cuda, gegl],
+)
+
+plug_in = executable(
+  'acuity',
+  'convolve.c',
+  'devices.c',
+  'edit.c',
+  'main.c',
+  'procedure.c',
+  dependencies: [buffers, ui],
+  install: true,
+  install_dir: plug_in_dir / 'acuity',
+)
+
+subdir('gegl')

@@ -1,0 +1,19 @@
+/* What Acuity's procedures share. */
+#pragma once
+
+#include "core/job.h"
+#include "core/params.h"
+
+#include <libgimp/gimp.h>
+
+/* Each procedure is one file, with one of these. */
+GimpProcedure *acuity_convolve_procedure (GimpPlugIn *plug_in, const char *name);
+GimpProcedure *acuity_devices_procedure (GimpPlugIn *plug_in, const char *name);
+
+/* In Filters > Acuity. The texts are translated already. */
+GimpProcedure *acuity_procedure_new (GimpPlugIn *plug_in, const char *name, GimpRunImageFunc run,
+                                     const char *label, const char *summary, const char *help);
+void acuity_procedure_add_params (GimpProcedure *procedure, const AcuityParam *params);
+
+/* Success where `error` is NULL. Takes it otherwise. */
+GimpValueArray *acuity_procedure_return (GimpProcedure *procedure, GError *error);

@@ -1,0 +1,114 @@
+"""Runs Script-Fu in real GIMP, with this build."""
+
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import tifffile
+
+TOP = Path(__file__).parents[2]
+BUILD = Path(os.environ.get("ACUITY_BUILD", TOP / "build"))
+
+
+def with_build(*command):
+    launcher = shlex.split(os.environ.get("ACUITY_ROOTED", ""))
+    return [*launcher, "bash", str(TOP / "tools/with-build"), str(BUILD), *map(str, command)]
+
+
+def batch(script_file):
+    interpreter = "--batch-interpreter=plug-in-script-fu-eval"
+    load = f"(load {scheme(script_file)})"
+    return with_build("gimp-console-3.0", "-nidf", interpreter, "-b", load, "--quit")
+
+
+class Raw(str):
+    """Scheme code, where a value is expected."""
+
+
+def scheme(value):
+    if isinstance(value, Raw):
+        return value
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, (str, Path)):
+        text = str(value)  # A literal holds 1023 bytes.
+        parts = (text[i : i + 200] for i in range(0, len(text), 200))
+        quoted = ('"' + p.replace("\\", "\\\\").replace('"', '\\"') + '"' for p in parts)
+        return f"(string-append {' '.join(quoted)})"
+    return repr(value)
+
+
+def matrix_text(kernel):
+    return "\n".join(" ".join(repr(float(value)) for value in row) for row in kernel)
+
+
+def arguments(settings):
+    if isinstance(settings.get("kernel"), np.ndarray):
+        settings = {"shape": "matrix", **settings, "kernel": matrix_text(settings["kernel"])}
+    return " ".join(f"#:{k.replace('_', '-')} {scheme(v)}" for k, v in settings.items())
+
+
+def convolve(drawables="(top image)", **settings):
+    """A call of the plug-in on `image`, which replaces the pixels unless told otherwise."""
+    rest = arguments({"output": "replace", **settings})
+    return f"(plug-in-acuity-convolve #:run-mode RUN-NONINTERACTIVE #:image image #:drawables (vector {drawables}) {rest})"  # noqa: E501
+
+
+def live(how="merge", layer="(top image)", **settings):
+    """Merges or appends the live filter."""
+    return f'(gimp-drawable-{how}-new-filter {layer} "acuity:convolve" "" LAYER-MODE-REPLACE 1.0 {arguments(settings)})'  # noqa: E501
+
+
+class Gimp:
+    """A folder of files, and scripts that work on them."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.output = ""
+
+    def write(self, name, pixels, **tags):
+        channels = 1 if pixels.ndim == 2 else pixels.shape[2]
+        tifffile.imwrite(
+            self.folder / name,
+            pixels[..., 0] if pixels.ndim == 3 and channels == 1 else pixels,
+            photometric="rgb" if channels >= 3 else "minisblack",
+            extrasamples=["unassalpha"] if channels % 2 == 0 else None,
+            planarconfig="contig" if channels > 1 else None,
+            metadata=None,
+            **tags,
+        )
+
+    def read(self, name):
+        """As height x width x channels, with integers scaled to 0..1."""
+        pixels = tifffile.imread(self.folder / name, key=0)
+        scale = np.iinfo(pixels.dtype).max if pixels.dtype.kind == "u" else 1
+        return np.atleast_3d(pixels).astype(float) / scale
+
+    def script(self, *forms):
+        file = self.folder / "script.scm"
+        helpers = Path(__file__).with_name("helpers.scm")
+        start = [f"(define folder {scheme(self.folder)})", f"(load {scheme(helpers)})"]
+        file.write_text("\n".join([*start, *forms]), encoding="utf-8")
+        return file
+
+    def run(self, *forms, env=None):
+        """Returns what the script said, by key."""
+        done = subprocess.run(
+            batch(self.script(*forms)),
+            env={**os.environ, **(env or {})},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            timeout=500,
+        )
+        self.output = done.stdout
+        assert done.returncode == 0, self.output
+        # Good runs print "Broken pipe" too, when GIMP hangs up first.
+        assert not re.search(
+            r"(Acuity|\(acuity:\d+\)).*(CRITICAL|WARNING)(?!.*Broken pipe)|fatal error", self.output
+        ), self.output
+        return dict(re.findall(r"^said (\S+) (.*)$", self.output, re.MULTILINE))

@@ -1,0 +1,118 @@
+"""GIMP's own window on a virtual screen, and a keyboard for it."""
+
+import os
+import signal
+import subprocess
+import time
+
+import numpy as np
+from harness import with_build
+from PIL import ImageGrab
+
+
+def wait_for(condition, what, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Timed out waiting for {what}"
+        time.sleep(0.1)
+    return result
+
+
+class Desktop:
+    def __init__(self, folder, file):
+        self.file = folder / file
+        self.log = folder / "gimp.log"
+        self.server = subprocess.Popen(
+            ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1366x768x24"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        )
+        self.display = ":" + self.server.stdout.readline().strip()
+        self.env = {
+            **os.environ,
+            "DISPLAY": self.display,
+            "GDK_BACKEND": "x11",
+            "GSETTINGS_BACKEND": "memory",
+            "NO_AT_BRIDGE": "1",
+            "LC_ALL": "C.UTF-8",
+            "LANGUAGE": "en",
+            "ACUITY_PROFILE": str(folder / "profile"),
+            "XDG_DATA_HOME": str(folder / "data"),
+        }
+        with self.log.open("w") as log:
+            self.gimp = subprocess.Popen(
+                with_build("gimp-3.0", "-nsf", self.file),
+                env=self.env,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def close(self):
+        os.killpg(self.gimp.pid, signal.SIGKILL)
+        self.server.terminate()
+        self.gimp.wait()
+        self.server.communicate()
+
+    def xdotool(self, *words):
+        command = ["xdotool", *map(str, words)]
+        return subprocess.run(command, env=self.env, capture_output=True, text=True).stdout
+
+    def find(self, title):
+        return self.xdotool("search", "--onlyvisible", "--name", title).split()
+
+    def focus(self, title):
+        """There is no window manager to place a window or give it the keyboard."""
+        window = wait_for(lambda: self.find(title), title)[-1]
+        self.xdotool(
+            "windowmove", window, 0, 0, "windowraise", window, "windowfocus", "--sync", window
+        )
+        self.settle()
+        return window
+
+    def focus_image(self):
+        return self.focus(f"{self.file.name}.*GIMP$")
+
+    def wait_until_closed(self, title):
+        wait_for(lambda: not self.find(title), f"{title} to close")
+
+    def size(self, window):
+        return tuple(map(int, self.xdotool("getwindowgeometry", window).split()[-1].split("x")))
+
+    def keys(self, *names):
+        self.xdotool("key", "--delay", 80, *names)
+
+    def type(self, text):
+        self.xdotool("type", "--delay", 25, "--", text.replace("\n", "\r"))
+
+    def screen(self):
+        return np.asarray(ImageGrab.grab(xdisplay=self.display).convert("RGB")).astype(int)
+
+    def settle(self):
+        """Until no more than a text cursor changes."""
+        last = [self.screen()]
+
+        def is_still():
+            time.sleep(0.4)
+            last.append(self.screen())
+            return (last.pop(0) != last[0]).any(axis=2).sum() < 100
+
+        wait_for(is_still, "the screen to settle")
+
+    def run_action(self, words):
+        self.focus_image()
+        self.keys("slash")
+        self.focus("Search Actions")
+        self.type(words)
+        self.settle()
+        self.keys("Return")
+
+    def is_modified(self):
+        return bool(self.find(rf"^\*.*{self.file.name}"))
+
+    def save(self):
+        wait_for(self.is_modified, "a change")
+        self.focus_image()
+        self.keys("ctrl+s")
+        wait_for(lambda: not self.is_modified(), "the file to be saved")

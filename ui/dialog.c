@@ -1,0 +1,58 @@
+#include "ui/dialog.h"
+
+#include "core/error.h"
+
+#define BINARY "acuity"
+
+GtkWidget *
+acuity_dialog_new (GimpProcedureConfig *config, const char *title)
+{
+  gimp_ui_init (BINARY);
+  return gimp_procedure_dialog_new (gimp_procedure_config_get_procedure (config), config, title);
+}
+
+GtkWidget *
+acuity_pack (GtkWidget *box, GtkWidget *child, gboolean expand)
+{
+  gtk_box_pack_start (GTK_BOX (box), child, expand, expand, 0);
+  return child;
+}
+
+GtkWidget *
+acuity_note_new (void)
+{
+  return g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                       "max-width-chars", 1, "xalign", 0.0, "yalign", 0.0, NULL);
+}
+
+void
+acuity_note_set (GtkWidget *note, const char *text, gboolean is_error)
+{
+  g_autoptr (PangoAttrList) style = pango_attr_list_new ();
+
+  /* A red that can be read on light and dark themes. */
+  if (is_error)
+    {
+      pango_attr_list_insert (style, pango_attr_foreground_new (0xF000, 0x5000, 0x4800));
+      pango_attr_list_insert (style, pango_attr_weight_new (PANGO_WEIGHT_BOLD));
+    }
+  gtk_label_set_text (GTK_LABEL (note), text);
+  gtk_label_set_attributes (GTK_LABEL (note), style);
+}
+
+void
+acuity_show_report (const char *title, const char *text)
+{
+  GtkWidget *dialog;
+  GtkWidget *label;
+
+  gimp_ui_init (BINARY);
+  dialog = gimp_dialog_new (title, BINARY, NULL, 0, NULL, NULL, _ ("_Close"), GTK_RESPONSE_CLOSE,
+                            NULL);
+  label = g_object_new (GTK_TYPE_LABEL, "label", text, "selectable", TRUE, "can-focus", FALSE,
+                        "wrap", TRUE, "max-width-chars", 70, "margin", 18, "visible", TRUE, NULL);
+  acuity_pack (gtk_dialog_get_content_area (GTK_DIALOG (dialog)), label, TRUE);
+  gimp_window_set_transient (GTK_WINDOW (dialog));
+  gimp_dialog_run (GIMP_DIALOG (dialog));
+  gtk_widget_destroy (dialog);
+}

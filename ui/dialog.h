@@ -1,0 +1,38 @@
+/* The parts that Acuity's dialogs are made of. */
+#pragma once
+
+#include "core/params.h"
+#include "core/surface.h"
+
+#include <libgimp/gimpui.h>
+
+#define ACUITY_SPACING 6
+
+/* What the plug-in tells a filter's dialog. */
+typedef struct
+{
+  GimpDrawable *drawable; /* To preview. */
+  const AcuitySurface *source;
+  int threads;
+  guint outputs; /* The choices of `output` that are open, one bit each. */
+} AcuityView;
+
+/* An empty dialog with GIMP's buttons and saved settings. */
+GtkWidget *acuity_dialog_new (GimpProcedureConfig *config, const char *title);
+
+/* A parameter's widget, with its label and tooltip. Labels on the left join `labels`. */
+GtkWidget *acuity_param_widget_new (GimpProcedureConfig *config, const AcuityParam *param,
+                                    GtkSizeGroup *labels);
+/* Offers the open choices alone, and picks one of them if need be. */
+GtkWidget *acuity_output_widget_new (GimpProcedureConfig *config, guint outputs,
+                                     GtkSizeGroup *labels);
+
+/* A plain-text label that wraps and never widens the dialog. */
+GtkWidget *acuity_note_new (void);
+void acuity_note_set (GtkWidget *note, const char *text, gboolean is_error);
+
+/* Adds `child` at the end of a box, and returns it. */
+GtkWidget *acuity_pack (GtkWidget *box, GtkWidget *child, gboolean expand);
+
+/* Shows text that can be copied, until the user closes it. */
+void acuity_show_report (const char *title, const char *text);

@@ -1,0 +1,13 @@
+ui = declare_dependency(
+  link_with: static_library(
+    'ui',
+    'background.c',
+    'convolve-dialog.c',
+    'dialog.c',
+    'kernel-files.c',
+    'param-widgets.c',
+    'preview.c',
+    dependencies: [core, gimp],
+  ),
+  dependencies: [core, gimp],
+)
