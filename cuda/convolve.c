@@ -4,12 +4,6 @@
 
 /* ---- Direct ---- */
 
-static gboolean
-is_small (int width, int height)
-{
-  return width <= ACUITY_SMALL_SIZE && height <= ACUITY_SMALL_SIZE;
-}
-
 static AcuityGrid
 grid_over (const AcuityImage *image, int block_width, int block_height)
 {
@@ -29,28 +23,28 @@ static void
 correlate (AcuityLane *lane, const AcuityImage *from, AcuityTaps taps, const AcuityImage *to)
 {
   guint mark = acuity_lane_mark (lane);
+  AcuityGrid grid = grid_over (to, ACUITY_DIRECT_BLOCK_WIDTH, ACUITY_DIRECT_BLOCK_HEIGHT);
+  int size = MAX (taps.width, taps.height);
 
-  if (is_small (taps.width, taps.height))
+  if (size > ACUITY_PATCH_SIZE)
     {
-      AcuitySmallArgs args = { *from, *to, taps.width, taps.height };
+      float *on_card = upload_taps (lane, taps, (AcuityRect){ 0, 0, taps.width, taps.height });
 
-      for (int y = 0; y < taps.height; y++)
-        memcpy (args.taps[y], taps.values + y * taps.pitch, taps.width * sizeof (float));
-      acuity_cuda_launch (lane, "correlate_small",
-                          grid_over (to, ACUITY_SMALL_BLOCK_WIDTH, ACUITY_SMALL_BLOCK_HEIGHT),
-                          ACUITY_THREADS, &args);
+      acuity_cuda_launch (lane, "direct.correlate", grid, ACUITY_DIRECT_THREADS,
+                          &(AcuityDirectArgs){ *from, *to, taps.width, taps.height, on_card });
     }
   else
     {
-      AcuityDirectArgs args
-          = { *from, *to, taps.width, taps.height,
-              upload_taps (lane, taps, (AcuityRect){ 0, 0, taps.width, taps.height }) };
+      AcuityPatchArgs args = { *from, *to, taps.width, taps.height };
 
-      acuity_cuda_launch (lane,
-                          MAX (taps.width, taps.height) <= ACUITY_PATCH_SIZE ? "correlate_patch"
-                                                                             : "correlate",
-                          grid_over (to, ACUITY_DIRECT_BLOCK_WIDTH, ACUITY_DIRECT_BLOCK_HEIGHT),
-                          ACUITY_DIRECT_THREADS, &args);
+      for (int y = 0; y < taps.height; y++)
+        memcpy (args.taps[y], taps.values + y * taps.pitch, taps.width * sizeof (float));
+      if (size > ACUITY_SMALL_SIZE)
+        acuity_cuda_launch (lane, "direct.correlate_patch", grid, ACUITY_DIRECT_THREADS, &args);
+      else
+        acuity_cuda_launch (lane, "direct.correlate_small",
+                            grid_over (to, ACUITY_SMALL_BLOCK_WIDTH, ACUITY_SMALL_BLOCK_HEIGHT),
+                            ACUITY_THREADS, &args);
     }
   acuity_lane_rewind (lane, mark);
 }
@@ -107,12 +101,12 @@ run_passes (AcuityLane *lane, AcuityFftArgs *args, gboolean wide, const AcuityRe
       AcuityGrid grid = { ACUITY_FFT_SIZE / lines, pairs, MIN (n_blocks - done, ACUITY_FFT_BATCH) };
 
       memcpy (args->blocks, blocks + done, grid.z * sizeof *blocks);
-      acuity_cuda_launch (lane, wide ? "transform_rows_double" : "transform_rows_float", grid,
-                          threads, args);
-      acuity_cuda_launch (lane, wide ? "filter_columns_double" : "filter_columns_float", grid,
-                          threads, args);
+      acuity_cuda_launch (lane, wide ? "fft.transform_rows_double" : "fft.transform_rows_float",
+                          grid, threads, args);
+      acuity_cuda_launch (lane, wide ? "fft.filter_columns_double" : "fft.filter_columns_float",
+                          grid, threads, args);
       if (args->to.data)
-        acuity_cuda_launch (lane, wide ? "restore_rows_double" : "restore_rows_float", grid,
+        acuity_cuda_launch (lane, wide ? "fft.restore_rows_double" : "fft.restore_rows_float", grid,
                             threads, args);
       if (args->flags)
         args->flags += grid.z;
@@ -161,7 +155,7 @@ window_sum (AcuityLane *lane, const AcuityImage *from, AcuityWindow window, cons
   AcuityGrid grid = { acuity_divide_up (lines, ACUITY_THREADS),
                       acuity_divide_up (outputs + window.phase, window.length), to->planes };
 
-  acuity_cuda_launch (lane, "window_sum", grid, ACUITY_THREADS,
+  acuity_cuda_launch (lane, "response.window_sum", grid, ACUITY_THREADS,
                       &(AcuityWindowArgs){ *from, *to, window });
 }
 
@@ -172,14 +166,14 @@ mend_edges (AcuityLane *lane, const AcuityEdges *edges, const double *table)
   gsize entries = (gsize)(edges->recipe.kernel_width + 1) * (edges->recipe.kernel_height + 1);
   AcuityMendArgs args = { *edges, acuity_cuda_upload (lane, table, entries * sizeof *table) };
 
-  acuity_cuda_launch_for_pixels (lane, "mend_edges", &edges->sums, &args);
+  acuity_cuda_launch_for_pixels (lane, "response.mend_edges", &edges->sums, &args);
   acuity_lane_rewind (lane, mark);
 }
 
 static void
 finish_tile (AcuityLane *lane, const AcuityFinish *finish)
 {
-  acuity_cuda_launch_for_pixels (lane, "finish", &finish->sums, finish);
+  acuity_cuda_launch_for_pixels (lane, "response.finish", &finish->sums, finish);
 }
 
 /* ---- Costs: an H200's, times this for the card that most people have ---- */
@@ -189,8 +183,8 @@ finish_tile (AcuityLane *lane, const AcuityFinish *finish)
 static double
 direct_cost (int kernel_width, int kernel_height)
 {
-  /* A column of fewer than four taps waits for shared memory. */
-  double arithmetic = 3.6e-5 * kernel_width * MAX (kernel_height, 4) + 1.3e-3;
+  /* A row of fewer than four taps waits for shared memory. */
+  double arithmetic = 3.4e-5 * MAX (kernel_width, 4) * kernel_height + 1e-3;
 
   return MODEST_CARD * MAX (arithmetic, 2.4e-3);
 }

@@ -49,7 +49,7 @@ load_library (void)
   } entries[] = { ACUITY_DRIVER_CALLS (ENTRY) };
   GModule *library;
 
-  if (!acuity_cuda_modules[0])
+  if (!acuity_cuda_modules[0].fatbin)
     return g_strdup (
         _ ("This build of Acuity has no CUDA kernels; build it again with nvcc on the PATH."));
   library = g_module_open (DRIVER_LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
@@ -68,10 +68,10 @@ static char *
 load_kernels (void)
 {
   modules = g_ptr_array_new ();
-  for (const void *const *image = acuity_cuda_modules; *image; image++)
+  for (const AcuityCudaModule *entry = acuity_cuda_modules; entry->fatbin; entry++)
     {
       void *module;
-      CuResult result = acuity_driver.load_module (&module, *image);
+      CuResult result = acuity_driver.load_module (&module, entry->fatbin);
 
       if (result != CU_SUCCESS)
         return g_strdup_printf (_ ("Acuity's CUDA kernels do not load on this GPU and driver: %s."),
@@ -157,11 +157,10 @@ acuity_driver_enter (void)
 CuResult
 acuity_driver_find_kernel (const char *name, void **function)
 {
-  CuResult result = CU_NOT_FOUND;
-
-  for (guint i = 0; i < modules->len && result == CU_NOT_FOUND; i++)
-    result = acuity_driver.find_function (function, modules->pdata[i], name);
-  return result;
+  for (guint i = 0; i < modules->len; i++)
+    if (g_str_has_prefix (name, acuity_cuda_modules[i].prefix))
+      return acuity_driver.find_function (function, modules->pdata[i], strchr (name, '.') + 1);
+  return CU_NOT_FOUND;
 }
 
 GError *

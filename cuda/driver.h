@@ -70,5 +70,11 @@ CuResult acuity_driver_find_kernel (const char *name, void **function);
  * after one the card counts as absent. */
 GError *acuity_driver_failure (CuResult result);
 
-/* The embedded fatbins, ending with NULL. A build without nvcc has none. */
-extern const void *const acuity_cuda_modules[];
+typedef struct
+{
+  const char *prefix; /* The name of its .cu file, and a dot. */
+  const void *fatbin;
+} AcuityCudaModule;
+
+/* Ends with an empty one. A build without nvcc has no other. */
+extern const AcuityCudaModule acuity_cuda_modules[];

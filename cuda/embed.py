@@ -13,10 +13,11 @@ def definition(name: str, data: bytes) -> str:
 
 def main() -> None:
     modules = {Path(path).stem: Path(path).read_bytes() for path in sys.argv[2:]}
+    entries = "".join(f'{{ "{name}.", {name} }}, ' for name in modules)
     Path(sys.argv[1]).write_text(
-        "#include <stdint.h>\n"
+        '#include "cuda/driver.h"\n'
         + "".join(definition(name, data) for name, data in modules.items())
-        + f"const void *const acuity_cuda_modules[] = {{ {', '.join([*modules, '0'])} }};\n"
+        + f"const AcuityCudaModule acuity_cuda_modules[] = {{ {entries}{{ NULL }} }};\n"
     )
 
 

@@ -52,6 +52,7 @@ cuda_host = static_library(
   'driver.c',
   'pixels.c',
   'stream.c',
+  modules,
   dependencies: [core, dependency('gmodule-no-export-2.0')],
 )
-cuda = declare_dependency(link_with: [cuda_host, static_library('kernels', modules)], dependencies: core)
+cuda = declare_dependency(link_with: cuda_host, dependencies: core)

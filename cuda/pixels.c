@@ -19,7 +19,7 @@ unpack (AcuityLane *lane, AcuityPixels from, const AcuityFormat *format, const A
   guint mark = acuity_lane_mark (lane);
   gsize row_bytes = to->width * acuity_format_transfer_bytes (format);
 
-  launch (lane, "unpack", to,
+  launch (lane, "pixels.unpack", to,
           acuity_cuda_upload_rows (lane, from.data, from.stride, row_bytes, to->height), format);
   acuity_lane_rewind (lane, mark);
 }
@@ -31,7 +31,7 @@ pack (AcuityLane *lane, const AcuityImage *from, const AcuityFormat *format, Acu
   gsize row_bytes = from->width * acuity_format_transfer_bytes (format);
   gpointer pixels = acuity_lane_scratch (lane, row_bytes * from->height);
 
-  launch (lane, "pack", from, pixels, format);
+  launch (lane, "pixels.pack", from, pixels, format);
   acuity_cuda_download_rows (lane, pixels, to.data, to.stride, row_bytes, from->height);
   acuity_lane_rewind (lane, mark);
 }

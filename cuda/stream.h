@@ -27,7 +27,8 @@ typedef struct
   int x, y, z;
 } AcuityGrid;
 
-/* Every kernel takes one structure, and has blocks of one dimension. `kernel` is a literal. */
+/* Every kernel takes one structure, and has blocks of one dimension. `kernel` is a literal,
+ * "FILE.FUNCTION". */
 void acuity_cuda_launch (AcuityLane *lane, const char *kernel, AcuityGrid grid, int threads,
                          const void *arguments);
 

@@ -167,7 +167,9 @@ start (AcuityPreview *preview)
                           ? preview->funcs.take_settings (preview->funcs.data)
                           : NULL;
 
-  acuity_note_set (preview->status, settings ? _ ("Computing…") : "", FALSE);
+  if (!settings)
+ gimp_preview_draw (preview->widget); /* The layer as it is. */
+ acuity_note_set (preview->status, settings ? _ ("Computing…") : "", FALSE);
   acuity_background_request (
       &preview->background,
       settings ? g_memdup2 (&(Request){ preview, settings, area }, sizeof (Request)) : NULL);

@@ -12,19 +12,18 @@
 #define ACUITY_SMALL_BLOCK_HEIGHT                                                                  \
   (ACUITY_SMALL_ROWS * ACUITY_THREADS * 4 / ACUITY_SMALL_BLOCK_WIDTH)
 
+#define ACUITY_PATCH_SIZE 17 /* One more than a multiple of four. */
+#define ACUITY_DIRECT_BLOCK_WIDTH ACUITY_ROW_GROUP
+#define ACUITY_DIRECT_BLOCK_HEIGHT 32
+#define ACUITY_DIRECT_THREADS 128
+
+/* Both kernels for taps that fit in the arguments take this. */
 typedef struct
 {
   AcuityImage from, to;
   int width, height;
-  float taps[ACUITY_SMALL_SIZE][ACUITY_SMALL_SIZE];
-} AcuitySmallArgs;
-
-#define ACUITY_PATCH_SIZE 17  /* One more than a multiple of four. */
-#define ACUITY_DIRECT_ROWS 32 /* For each thread, which is one pixel wide. */
-#define ACUITY_DIRECT_BLOCK_WIDTH 64
-#define ACUITY_DIRECT_THREADS 128
-#define ACUITY_DIRECT_BLOCK_HEIGHT                                                                 \
-  (ACUITY_DIRECT_ROWS * ACUITY_DIRECT_THREADS / ACUITY_DIRECT_BLOCK_WIDTH)
+  float taps[ACUITY_PATCH_SIZE][ACUITY_PATCH_SIZE + 3];
+} AcuityPatchArgs;
 
 typedef struct
 {

@@ -3,7 +3,7 @@
 
 /* Up to 5x5, where memory sets the pace: a thread streams down a strip four pixels wide, with the
  * taps in constant memory and no barrier. */
-ACUITY_KERNEL (correlate_small, AcuitySmallArgs, ACUITY_THREADS, 2)
+ACUITY_KERNEL (correlate_small, AcuityPatchArgs, ACUITY_THREADS, 2)
 {
   constexpr int size = ACUITY_SMALL_SIZE;
   constexpr int rows = ACUITY_SMALL_ROWS;
@@ -55,151 +55,143 @@ ACUITY_KERNEL (correlate_small, AcuitySmallArgs, ACUITY_THREADS, 2)
     }
 }
 
-/* Any size, where arithmetic sets the pace. The kernel is taken in patches. A thread owns a column
- * of sums in registers, so each pixel that it reads from shared memory serves a whole column of
- * taps. */
+/* Any size, where arithmetic sets the pace. The kernel is taken in patches. A thread owns a run of
+ * sums along a row, so each vector that it reads from shared memory serves a whole row of taps. The
+ * threads of a warp lie under each other. */
 
-constexpr int patch_width = ACUITY_PATCH_SIZE;
-constexpr int patch_height = ACUITY_PATCH_SIZE;
-constexpr int tile_pitch = ACUITY_DIRECT_BLOCK_WIDTH + patch_width - 1;
-constexpr int tile_rows = ACUITY_DIRECT_BLOCK_HEIGHT + patch_height - 1;
-/* Later patches must start at a whole vector. */
-constexpr int patch_step = patch_width / 4 * 4;
+constexpr int run = 16;
+constexpr int block_width = ACUITY_DIRECT_BLOCK_WIDTH;
+constexpr int block_height = ACUITY_DIRECT_BLOCK_HEIGHT;
+constexpr int patch_size = ACUITY_PATCH_SIZE;
+constexpr int tile_vectors = (block_width + patch_size - 1) / 4;
+constexpr int tile_rows = block_height + patch_size - 1;
+static_assert (block_width / run * block_height == ACUITY_DIRECT_THREADS);
 
-struct alignas (16) Patch
+/* An odd number of vectors keeps a warp's rows in different banks. */
+typedef float4 Tile[tile_rows][tile_vectors | 1];
+
+static __device__ __forceinline__ float4 *
+own_run (Tile &tile, int y)
 {
-  float pixels[tile_rows][tile_pitch];
-  float taps[patch_width][(patch_height + 3) / 4 * 4]; /* Column by column. */
-};
+  return &tile[threadIdx.x % block_height + y][(size_t)(threadIdx.x / block_height) * (run / 4)];
+}
 
-template <int height>
+/* The pixels under `part` of the kernel, which starts at a whole vector. */
 static __device__ __forceinline__ void
-add_patch (const Patch &patch, int width, int patch_rows, float (&sums)[ACUITY_DIRECT_ROWS])
+load_tile (Tile &tile, const AcuityImage &from, AcuityRect part)
 {
-  if constexpr (height > 1)
-    if (patch_rows < height)
+  constexpr int rows_at_once = ACUITY_DIRECT_THREADS / tile_vectors;
+  const int vector = (int)threadIdx.x % tile_vectors;
+  const int first = (int)threadIdx.x / tile_vectors;
+  const int x = (int)blockIdx.x * block_width + part.x + 4 * vector;
+  const int top = (int)blockIdx.y * block_height + part.y;
+  const int rows = acuity_min (block_height + part.height - 1, from.height - top);
+  const float *pixels = acuity_row (&from, (int)blockIdx.z, top) + x;
+
+  if (first < rows_at_once && 4 * vector < block_width + part.width - 1 && x < from.width)
+    {
+      ACUITY_UNROLL
+      for (int y = 0; y < tile_rows; y += rows_at_once)
+        if (first + y < rows)
+          tile[first + y][vector] = __ldg ((const float4 *)(pixels + (first + y) * from.pitch));
+    }
+  __syncthreads ();
+}
+
+/* Steps down from `width` to the patch's own, for which all indices are constants. */
+template <int width, typename TapAt>
+static __device__ __forceinline__ void
+add_patch (Tile &tile, AcuityRect part, TapAt tap_at, float (&sums)[run])
+{
+  if constexpr (width > 1)
+    if (part.width < width)
       {
-        add_patch<height - 1> (patch, width, patch_rows, sums);
+        add_patch<width - 1> (tile, part, tap_at, sums);
         return;
       }
 
-  const int column = (int)threadIdx.x % ACUITY_DIRECT_BLOCK_WIDTH;
-  const int top = (int)threadIdx.x / ACUITY_DIRECT_BLOCK_WIDTH * ACUITY_DIRECT_ROWS;
-
   ACUITY_NO_UNROLL
-  for (int x = 0; x < width; x++)
+  for (int y = 0; y < part.height; y++)
     {
-      float taps[height];
+      float taps[width];
 
       ACUITY_UNROLL
-      for (int i = 0; i < height; i++)
-        taps[i] = patch.taps[x][i];
+      for (int i = 0; i < width; i++)
+        taps[i] = tap_at (part.x + i, part.y + y);
       ACUITY_UNROLL
-      for (int y = 0; y < ACUITY_DIRECT_ROWS + height - 1; y++)
+      for (int vector = 0; 4 * vector < run + width - 1; vector++)
         {
-          const float pixel = patch.pixels[top + y][column + x];
+          const float4 four = own_run (tile, y)[vector];
+          const float pixels[] = { four.x, four.y, four.z, four.w };
 
           ACUITY_UNROLL
-          for (int i = 0; i < height; i++)
-            if (y - i >= 0 && y - i < ACUITY_DIRECT_ROWS)
-              sums[y - i] += taps[i] * pixel;
+          for (int x = 4 * vector; x < 4 * vector + 4; x++)
+            {
+              ACUITY_UNROLL
+              for (int i = 0; i < width; i++)
+                if (x - i >= 0 && x - i < run)
+                  sums[x - i] += taps[i] * pixels[x % 4];
+            }
         }
     }
+  __syncthreads ();
 }
 
+/* Through shared memory, so that a warp writes along rows. */
 static __device__ __forceinline__ void
-load_patch (Patch &patch, const AcuityDirectArgs &args, AcuityRect part)
+store_sums (Tile &tile, const AcuityImage &to, const float (&sums)[run])
 {
-  constexpr int vectors = tile_pitch / 4;
-  constexpr int rows_at_once = ACUITY_DIRECT_THREADS / vectors;
-  const int thread = (int)threadIdx.x;
-  const int x = thread % vectors * 4;
-  const int left = (int)blockIdx.x * ACUITY_DIRECT_BLOCK_WIDTH + part.x;
-  const int top = (int)blockIdx.y * ACUITY_DIRECT_BLOCK_HEIGHT + part.y;
-  const int rows
-      = acuity_min (ACUITY_DIRECT_BLOCK_HEIGHT + part.height - 1, args.from.height - top);
-
-  if (thread < rows_at_once * vectors && x < ACUITY_DIRECT_BLOCK_WIDTH + part.width - 1
-      && left + x < args.from.width)
-    {
-      const float *from = acuity_row (&args.from, (int)blockIdx.z, top) + left + x;
-
-      ACUITY_UNROLL
-      for (int i = 0; i < tile_rows; i += rows_at_once)
-        {
-          const int y = i + thread / vectors;
-
-          if (y < rows)
-            *(float4 *)&patch.pixels[y][x] = __ldg ((const float4 *)(from + y * args.from.pitch));
-        }
-    }
-  for (int i = thread; i < part.width * 32; i += ACUITY_DIRECT_THREADS)
-    if (i % 32 < part.height)
-      patch.taps[i / 32][i % 32] = args.taps[(part.y + i % 32) * args.width + part.x + i / 32];
-}
-
-/* Writes the sums out, or adds them to what is there, and starts them again. */
-static __device__ __forceinline__ void
-store_sums (const AcuityImage &to, bool add, float (&sums)[ACUITY_DIRECT_ROWS])
-{
-  const int x
-      = (int)(blockIdx.x * ACUITY_DIRECT_BLOCK_WIDTH + threadIdx.x % ACUITY_DIRECT_BLOCK_WIDTH);
-  const int top = (int)(blockIdx.y * ACUITY_DIRECT_BLOCK_HEIGHT
-                        + threadIdx.x / ACUITY_DIRECT_BLOCK_WIDTH * ACUITY_DIRECT_ROWS);
-  const int rows = x < to.width ? to.height - top : 0;
-  float *at = acuity_row (&to, (int)blockIdx.z, top) + x;
+  constexpr int vectors = block_width / 4;
+  const int vector = (int)threadIdx.x % vectors;
+  const int first = (int)threadIdx.x / vectors;
+  const int top = (int)blockIdx.y * block_height;
+  float4 *pixels
+      = (float4 *)(acuity_row (&to, (int)blockIdx.z, top) + (size_t)blockIdx.x * block_width)
+        + vector;
 
   ACUITY_UNROLL
-  for (int y = 0; y < ACUITY_DIRECT_ROWS; y++, at += to.pitch)
-    {
-      if (y < rows)
-        *at = add ? *at + sums[y] : sums[y];
-      sums[y] = 0.0F;
-    }
-}
-
-/* With one patch there is less to keep in registers, so more blocks hide each other's loads. */
-ACUITY_KERNEL (correlate_patch, AcuityDirectArgs, ACUITY_DIRECT_THREADS, 7)
-{
-  __shared__ Patch patch;
-  float sums[ACUITY_DIRECT_ROWS] = {};
-
-  load_patch (patch, args, { 0, 0, args.width, args.height });
+  for (int x = 0; x < run; x += 4)
+    own_run (tile, 0)[x / 4] = make_float4 (sums[x], sums[x + 1], sums[x + 2], sums[x + 3]);
   __syncthreads ();
-  add_patch<patch_height> (patch, args.width, args.height, sums);
-  store_sums (args.to, false, sums);
+  ACUITY_UNROLL
+  for (int y = 0; y < block_height; y += ACUITY_DIRECT_THREADS / vectors)
+    if (top + first + y < to.height)
+      pixels[(first + y) * (to.pitch / 4)] = tile[first + y][vector];
 }
 
+/* One patch, whose taps come from constant memory and so take none of a thread's registers. */
+ACUITY_KERNEL (correlate_patch, AcuityPatchArgs, ACUITY_DIRECT_THREADS, 8)
+{
+  __shared__ Tile tile;
+  const AcuityRect whole = { 0, 0, args.width, args.height };
+  float sums[run] = {};
+
+  load_tile (tile, args.from, whole);
+  add_patch<patch_size> (tile, whole, [&] (int x, int y) { return args.taps[y][x]; }, sums);
+  store_sums (tile, args.to, sums);
+}
+
+/* Each patch is summed by itself, which keeps the rounding error of a long sum small. */
 ACUITY_KERNEL (correlate, AcuityDirectArgs, ACUITY_DIRECT_THREADS, 4)
 {
-  /* A longer run of additions could drift by more than is promised. */
-  constexpr int most_taps_in_a_sum = 200;
-  __shared__ Patch patch;
-  float sums[ACUITY_DIRECT_ROWS] = {};
-  int taps_in_sums = 0;
-  bool stored = false;
+  constexpr int step = patch_size - 1;
+  __shared__ Tile tile;
+  float totals[run] = {};
 
-  for (int y = 0; y < args.height; y += patch_height)
-    for (int x = 0; x < args.width;)
+  for (int y = 0; y < args.height; y += step)
+    for (int x = 0; x < args.width; x += step)
       {
-        const AcuityRect part = { x, y, args.width - x > patch_width ? patch_step : args.width - x,
-                                  acuity_min (args.height - y, patch_height) };
+        const AcuityRect part
+            = { x, y, acuity_min (args.width - x, step), acuity_min (args.height - y, step) };
+        float sums[run] = {};
 
-        load_patch (patch, args, part);
-        __syncthreads ();
-        add_patch<patch_height> (patch, part.width, part.height, sums);
-
-        x += part.width;
-        taps_in_sums += part.width * part.height;
-        const bool last = x == args.width && y + part.height == args.height;
-
-        if (last || taps_in_sums > most_taps_in_a_sum)
-          {
-            store_sums (args.to, stored, sums);
-            stored = true;
-            taps_in_sums = 0;
-          }
-        if (!last)
-          __syncthreads ();
+        load_tile (tile, args.from, part);
+        add_patch<step> (
+            tile, part, [&] (int i, int j) { return __ldg (args.taps + (j * args.width + i)); },
+            sums);
+        ACUITY_UNROLL
+        for (int i = 0; i < run; i++)
+          totals[i] += sums[i];
       }
+  store_sums (tile, args.to, totals);
 }

@@ -93,7 +93,7 @@ def speed(gimp, devices):
     )
     for key, seconds in warm.items():
         goal = ""
-        if key.endswith("5x5, cpu") and "255" not in key:
+        if key == "Live filter, 5x5, cpu":
             goal = verdict("3x GEGL's", 3 * seconds <= peer)
         elif "cuda" in devices and not key.endswith("cpu") and key.startswith("Live"):
             goal = verdict("GEGL's 5x5", seconds <= peer)

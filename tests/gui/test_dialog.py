@@ -1,0 +1,154 @@
+"""The dialogs, driven by keyboard in real GIMP. Results are read back from the saved file."""
+
+import time
+
+import numpy as np
+import oracle
+import pytest
+from desktop import Desktop, wait_for
+from harness import Gimp
+from numpy.testing import assert_allclose
+
+DIALOG = "^Convolve$"
+ACTION = "Convolve with any kernel, up"
+PREVIEW = np.s_[40:300, 40:300]
+SUMMARY = np.s_[200:340, 480:860]
+
+
+class Session:
+    def __init__(self, folder):
+        self.batch = Gimp(folder)
+        codes = np.random.default_rng(1).integers(0, 256, (600, 800, 3), np.uint8)
+        self.pixels = codes / 255
+        self.batch.write("in.tif", codes)
+        self.batch.run('(gimp-file-save RUN-NONINTERACTIVE (open "in.tif") (path "photo.xcf"))')
+        self.desktop = Desktop(folder, "photo.xcf")
+
+    def open_dialog(self):
+        self.desktop.run_action(ACTION)
+        return self.desktop.focus(DIALOG)
+
+    def choose(self, mnemonic, index):
+        self.desktop.keys(f"alt+{mnemonic}", "Home", *["Down"] * index)
+        self.desktop.settle()
+
+    def enter(self, mnemonic, text):
+        self.desktop.keys(f"alt+{mnemonic}", "ctrl+a")
+        self.desktop.type(text)
+        self.desktop.settle()
+
+    def accept(self):
+        self.desktop.keys("alt+o")
+        self.desktop.wait_until_closed(DIALOG)
+
+    def saved(self):
+        """The number of layers, the top one's filters, and the picture."""
+        self.desktop.save()
+        said = self.batch.run(
+            '(define image (open "photo.xcf"))',
+            '(say "layers" (length (layers image)))',
+            '(say "filters" (vector-length (car (gimp-drawable-get-filters (top image)))))',
+            '(export-drawable (car (gimp-layer-new-from-visible image image "")) "out.tif")',
+        )
+        return int(said["layers"]), int(said["filters"]), self.batch.read("out.tif")[..., :3]
+
+    def shows_error(self):
+        red, green, _ = self.desktop.screen()[SUMMARY].transpose(2, 0, 1)
+        return ((red > 200) & (green < 110)).sum() > 50
+
+    def preview_noise(self):
+        return self.desktop.screen()[PREVIEW].std()
+
+
+@pytest.fixture
+def session(tmp_path):
+    session = Session(tmp_path)
+    yield session
+    session.desktop.close()
+    log = session.desktop.log.read_text().splitlines()
+    assert not [line for line in log if "(acuity:" in line and "Broken pipe" not in line]
+
+
+def assert_close(picture, expected):
+    assert_allclose(picture, expected, atol=0.503 / 255, rtol=0)
+
+
+def test_typed_kernel_repeat_and_undo(session):
+    desktop = session.desktop
+    width, height = desktop.size(session.open_dialog())
+    assert width <= 1366 and height <= 700
+    wait_for(lambda: session.preview_noise() < 20, "the blurred preview")
+
+    session.choose("k", 1)
+    session.enter("m", "1 2 3\n4 5")
+    assert session.shows_error() and session.preview_noise() > 60
+    desktop.keys("alt+o")
+    desktop.settle()
+    assert desktop.find(DIALOG)
+
+    session.enter("m", "1 2 3\n4 5 6")
+    assert not session.shows_error() and session.preview_noise() < 45
+    session.accept()
+    kernel = np.array([[1.0, 2, 3], [4, 5, 6]])
+    layers, _, once = session.saved()
+    assert layers == 2
+    assert_close(once, oracle.blurred(session.pixels, kernel))
+
+    desktop.keys("ctrl+f")
+    layers, _, twice = session.saved()
+    assert layers == 3
+    assert_close(twice, oracle.blurred(once, kernel))
+
+    desktop.keys("ctrl+z")
+    layers, _, undone = session.saved()
+    assert layers == 2 and (undone == once).all()
+
+
+def test_live_filter_from_the_dialog_and_its_own_menu_entry(session):
+    desktop = session.desktop
+    session.open_dialog()
+    session.choose("k", 5)
+    session.enter("u", "1\t")
+    session.choose("d", 2)
+    session.accept()
+    layers, filters, picture = session.saved()
+    assert (layers, filters) == (1, 1)
+    assert_close(picture, oracle.blurred(session.pixels, np.ones((3, 3))))
+
+    desktop.run_action("on the canvas and editable later")
+    desktop.focus(DIALOG)
+    session.accept()
+    layers, filters, smoother = session.saved()
+    assert (layers, filters) == (1, 2) and smoother.std() < 0.6 * picture.std()
+
+
+def test_the_window_answers_while_the_preview_computes(session):
+    desktop = session.desktop
+    session.open_dialog()
+    session.choose("v", 1)
+    session.choose("n", 2)
+    session.choose("k", 6)
+    desktop.keys("alt+u", "ctrl+a")
+    desktop.type("2047\t")
+    time.sleep(2)
+    before = desktop.screen()
+
+    # The tick must go before the preview, which takes many seconds, has changed.
+    desktop.keys("alt+z")
+    after = wait_for(
+        lambda: [now] if ((now := desktop.screen()) != before)[400:, 420:].any() else None,
+        "the tick",
+    )[0]
+    assert (after[PREVIEW] == before[PREVIEW]).all()
+
+    desktop.keys("alt+c")
+    desktop.wait_until_closed(DIALOG)
+    assert not desktop.is_modified()
+
+
+def test_devices(session):
+    session.desktop.run_action("Show which GPU")
+    window = session.desktop.focus("Acuity Devices")
+    assert session.desktop.size(window)[0] > 200
+    session.desktop.keys("alt+c")
+    session.desktop.wait_until_closed("Acuity Devices")
