@@ -20,7 +20,7 @@ extern const AcuityChoice acuity_device_choices[];
     N_ ("De_vice"),                                                                                \
     N_ ("Where to compute; automatic takes the device that finishes first"),                       \
     ACUITY_PARAM_CHOICE,                                                                           \
-    offsetof (Settings, device),                                                                   \
+    .offset = offsetof (Settings, device),                                                         \
     .choices = acuity_device_choices }
 
 /* Resolves `device`, given the time that the work would take on each, start-up aside. */

@@ -29,13 +29,13 @@ typedef struct
   const char *name;
   const char *label, *help; /* Untranslated. */
   AcuityParamType type;
+  gboolean multiline; /* For text. */
   gsize offset;
 
   double initial, minimum, maximum;
   double slider_minimum, slider_maximum; /* The usual values. */
   const char *unit;                      /* As GEGL names it. */
   const char *initial_text;
-  gboolean multiline;
   const AcuityChoice *choices;
 } AcuityParam;
 

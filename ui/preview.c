@@ -168,8 +168,8 @@ start (AcuityPreview *preview)
                           : NULL;
 
   if (!settings)
- gimp_preview_draw (preview->widget); /* The layer as it is. */
- acuity_note_set (preview->status, settings ? _ ("Computing…") : "", FALSE);
+    gimp_preview_draw (preview->widget); /* The layer as it is. */
+  acuity_note_set (preview->status, settings ? _ ("Computing…") : "", FALSE);
   acuity_background_request (
       &preview->background,
       settings ? g_memdup2 (&(Request){ preview, settings, area }, sizeof (Request)) : NULL);

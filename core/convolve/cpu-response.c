@@ -61,7 +61,7 @@ sum_lines (int start, int end, gpointer data)
   const WindowSum *job = data;
   const AcuityImage *from = job->from;
   const AcuityImage *to = job->to;
-  g_autofree gpointer ends = g_malloc_n (job->window.length, sizeof (double[LINES]));
+  g_autofree gpointer ends = g_malloc0_n (job->window.length, sizeof (double[LINES]));
 
   for (int plane = 0; plane < to->planes; plane++)
     for (int line = start; line < end; line += LINES)

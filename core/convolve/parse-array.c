@@ -65,9 +65,8 @@ read_values (const char *at, AcuityRows *rows, GError **error)
         ok = acuity_refuse (error, _ ("a bracket is not closed"));
       else if (g_str_has_prefix (at, "...") && at[3 + strspn (at + 3, " \t")] == '\n')
         word.end = strchr (at, '\n') + 1; /* MATLAB's line continuation. */
-      else if (!acuity_span_is_empty (word))
-        ok = acuity_rows_add (rows, word, error);
-      else if (*at == ',' && at[1 + strspn (at + 1, " \t")] == ',')
+      else if (!acuity_span_is_empty (word)
+               || (*at == ',' && at[1 + strspn (at + 1, " \t")] == ','))
         ok = acuity_rows_add (rows, word, error);
       /* NumPy wraps a long row inside its own brackets. */
       else if (acuity_is_one_of (*at, OPENING CLOSING ";") || (*at == '\n' && depth == 1))
@@ -143,7 +142,7 @@ next_row (const char *at)
 gboolean
 acuity_read_array (const char *text, const char *bracket, AcuityRows *rows, GError **error)
 {
-  const char *after = NULL;
+  const char *after = bracket;
   double factor = 1.0;
 
   for (const char *at = bracket; at; at = next_row (after))

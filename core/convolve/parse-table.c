@@ -27,16 +27,15 @@ take_census (AcuitySpan line)
 
   line = acuity_span_trim (line, EMPTY_ROW);
   while (!acuity_span_is_empty (line))
-    if (acuity_span_to_number (
-            acuity_span_trim (acuity_span_take_word (&line, BLANK ",;|"), BLANK "\""), &value))
+    if (acuity_span_to_number (acuity_span_take_word (&line, EMPTY_ROW), &value))
       census.numbers++;
     else
       census.starts_with_word |= census.words++ + census.numbers == 0;
   return census;
 }
 
-/* A first row with a slip in it must not pass for a title, so a line that is as long as the next
- * has to be mostly words. */
+/* A first row with a slip in it must not pass for a title. So a title has no more numbers than
+ * words, and unless it is mostly words, it must not fit the row under it. */
 static gboolean
 is_title (AcuitySpan line, AcuitySpan rest)
 {
@@ -46,26 +45,27 @@ is_title (AcuitySpan line, AcuitySpan rest)
   if (own.words == 0)
     return own.numbers == 0;
   rest = acuity_span_trim (rest, EMPTY_ROW);
-  if (acuity_span_is_empty (rest))
+  if (acuity_span_is_empty (rest) || own.numbers > own.words)
     return FALSE;
-  if (own.numbers == 0 || (own.starts_with_word && own.words > own.numbers))
+  if (own.starts_with_word && own.words > own.numbers)
     return TRUE;
   next = take_census (acuity_span_take (&rest, "\n"));
-  return own.numbers + own.words != next.numbers + next.words
+  return own.numbers != next.numbers && own.numbers + own.words != next.numbers + next.words
          && (own.starts_with_word || own.words > own.numbers);
 }
 
 static AcuitySpan
 skip_titles (AcuitySpan text)
 {
-  while (!acuity_span_is_empty (text))
+  AcuitySpan rest = { text.start, acuity_span_trim (text, EMPTY_ROW).end };
+
+  while (!acuity_span_is_empty (rest))
     {
-      AcuitySpan rest = text;
       AcuitySpan line = acuity_span_take (&rest, "\n");
 
       if (!is_title (line, rest))
         break;
-      text = rest;
+      text.start = rest.start;
     }
   return text;
 }

@@ -18,9 +18,9 @@ acuity_span_take (AcuitySpan *rest, const char *separators)
 
       if (g_ascii_isdigit (character))
         continue;
-      quoted = character != '\n' && quoted != (character == '"');
-      if (!quoted && acuity_is_one_of (character, separators))
+      if ((!quoted || character == '\n') && acuity_is_one_of (character, separators))
         break;
+      quoted = character != '\n' && quoted != (character == '"');
     }
   rest->start = taken.end + (taken.end < rest->end);
   return taken;

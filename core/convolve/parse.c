@@ -12,7 +12,7 @@ starts_comment (const char *at, char previous)
   if (*at == '%')
     return !g_ascii_isdigit (previous) || g_ascii_isalpha (at[strspn (at, "% ")]);
   if (*at != '#')
-    return at[0] == '/' && at[1] == '/';
+    return (at[0] == '/' && at[1] == '/') || (at[0] == '`' && strncmp (at, "```", 3) == 0);
   for (gsize i = 0; i < G_N_ELEMENTS (failed_cells); i++)
     if (strncmp (at, failed_cells[i], strlen (failed_cells[i])) == 0)
       return FALSE;

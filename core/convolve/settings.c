@@ -48,7 +48,7 @@ static const AcuityChoice spaces[] = {
   { NULL },
 };
 
-#define FIELD(type, field) ACUITY_PARAM_##type, offsetof (AcuityConvolveSettings, field)
+#define FIELD(type, field) ACUITY_PARAM_##type, .offset = offsetof (AcuityConvolveSettings, field)
 
 /* Numbers are the default, the range, and the slider's range. */
 const AcuityParam acuity_convolve_params[] = {

@@ -273,7 +273,7 @@ restore_rows (const AcuityFftArgs &args)
 #define PASS(name, Real)                                                                           \
   ACUITY_KERNEL (name##_##Real, AcuityFftArgs, radix *ACUITY_FFT_LINES (sizeof (Real)), 2)         \
   {                                                                                                \
-    name<Real> (args);                                                                             \
+    (name<Real>)(args);                                                                            \
   }
 
 PASS (transform_rows, float)

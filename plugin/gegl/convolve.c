@@ -15,11 +15,13 @@
 #define MAX_LAYER_SIZE (1 << 20) /* Twice what GIMP allows. */
 #define IDLE_SECONDS 10          /* After which GIMP gets the scratch memory back. */
 
-/* The other properties are numbered from their place in the table. */
+/* Parameters are numbered by their place in the table. GIMP's dialog goes by these numbers, and an
+ * error that appears under the editor does not move it. */
 enum
 {
-  PROP_ERROR = 1,
-  FIRST_PARAM,
+  FIRST_PARAM = 1,
+  PROP_ERROR = 1000,
+  PROP_HAS_ERROR,
 };
 
 typedef struct
@@ -62,7 +64,7 @@ show_problem (gpointer data)
       problem = g_strcmp0 (self->problem, self->shown) ? g_strdup (self->problem) : NULL;
     }
   if (problem)
-    g_object_set (operation, "error", problem, NULL);
+    g_object_set (operation, "error", problem, "has-error", *problem != '\0', NULL);
   g_weak_ref_clear (data);
   return G_SOURCE_REMOVE;
 }
@@ -269,9 +271,9 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 
   if (id == PROP_ERROR)
     g_set_str (&self->shown, g_value_get_string (value) ? g_value_get_string (value) : "");
-  else
+  else if (id < PROP_ERROR)
     acuity_param_set (&acuity_convolve_params[id - FIRST_PARAM], &self->settings, value);
-  self->current &= id == PROP_ERROR;
+  self->current &= id >= PROP_ERROR;
 }
 
 static void
@@ -281,6 +283,8 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 
   if (id == PROP_ERROR)
     g_value_set_string (value, self->shown);
+  else if (id == PROP_HAS_ERROR)
+    g_value_set_boolean (value, *self->shown != '\0');
   else
     acuity_param_get (&acuity_convolve_params[id - FIRST_PARAM], &self->settings, value);
 }
@@ -336,7 +340,14 @@ install_properties (GObjectClass *class)
   spec = g_param_spec_string ("error", _ ("Error"), _ ("What is wrong with the settings"), "",
                               G_PARAM_READWRITE | GEGL_PARAM_PAD_INPUT);
   gegl_param_spec_set_property_key (spec, "error", "true");
+  gegl_param_spec_set_property_key (spec, "visible", "has-error");
   g_object_class_install_property (class, PROP_ERROR, spec);
+
+  /* Without a rule, GIMP 3.0 opens its dialog with an empty error box; rules cannot read text. */
+  spec = g_param_spec_boolean ("has-error", _ ("Has an error"), _ ("Whether the error is shown"),
+                               FALSE, G_PARAM_READWRITE | GEGL_PARAM_PAD_INPUT);
+  gegl_param_spec_set_property_key (spec, "visible", "0");
+  g_object_class_install_property (class, PROP_HAS_ERROR, spec);
 }
 
 static void

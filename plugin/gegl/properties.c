@@ -62,7 +62,11 @@ acuity_op_param_spec (const AcuityParam *param, const char *prefix)
     case ACUITY_PARAM_TEXT:
       spec = g_param_spec_string (param->name, label, help, param->initial_text, FLAGS);
       if (param->multiline)
-        gegl_param_spec_set_property_key (spec, "multiline", "true");
+        {
+          gegl_param_spec_set_property_key (spec, "multiline", "true");
+          /* GIMP would leave the label behind when it hides the editor. */
+          gegl_param_spec_set_property_key (spec, "label", "''");
+        }
       return spec;
     default:
       return number_spec (param, label, help);

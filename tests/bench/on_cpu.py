@@ -1,5 +1,6 @@
 """The core on the processor, beside OpenCV's filter2D on the same threads."""
 
+import itertools
 import os
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,9 +15,7 @@ def opencv_ms(image, size, threads):
     """filter2D uses one thread, so each of the threads gets a band of the image and its margins."""
     kernel = np.random.default_rng(size).random((size, size), np.float32)
     edges = np.linspace(0, HEIGHT, threads + 1, dtype=int)
-    bands = [
-        image[max(a - size // 2, 0) : b + size // 2] for a, b in zip(edges, edges[1:], strict=False)
-    ]
+    bands = [image[max(a - size // 2, 0) : b + size // 2] for a, b in itertools.pairwise(edges)]
     results = [np.empty_like(band) for band in bands]
 
     def one(band, result):

@@ -11,8 +11,8 @@ static const double sample[] = { 0.0625, -0.5, 1, 2, 0, 0.25 };
 static const char *const spellings[] = {
   "0.0625 -0.5 1\n2 0 0.25",
   "\n\n  0.0625   -.5  +1. \n\n\n  2 0 0.25  \n\n",
-  "# A kernel\n# 2 rows, 3 columns\n6.250000000000000000e-02 -5.0e-01 1.0e+00\n2.0e+00 0.0e+00 "
-  "2.5e-01\n# end\n",
+  "# 2 rows, 3 columns\n6.250000000000000000e-02 -5.0e-01 1e+00\n2e+00 0e+00 2.5e-01\n# end\n",
+  "```text\n0.0625 -0.5 1\n2 0 0.25\n```",
   "0.0625 -0.5 1 # first [1]\n2 0 0.25 // second",
   "1/16 -1/2 1\n2 0 1/4",
   "1/16, -1/2, 1\n2, 0, 1 / 4",
@@ -62,6 +62,8 @@ static const char *const mistakes[][2] = {
   { "x 2 3\n4 5 6", "row 1, value 1: \"x\"" },
   { "1 x y\n4 5 6", "row 1, value 2: \"x\"" },
   { "1 2\n3 4\nThe end", "row 3, value 1: \"The\"" },
+  { "about 1,2,3\n4,5,6", "row 1, value 1: \"about 1\"" },
+  { "about 1\n2\n3", "row 1, value 1" },
   { "hello", "row 1, value 1: \"hello\"" },
   { "1,,3\n4,5,6", "row 1, value 2 is empty" },
   { "1\t2\t3\n\t5\t6", "row 2, value 1 is empty" },
@@ -127,6 +129,7 @@ test_commas (void)
 
   assert_parses ("1,2;3,4", 2, counted, 4, FALSE);
   assert_parses ("1,2\n3,4", 2, counted, 4, FALSE);
+  assert_parses ("\"1\",\"2\"\n\"3\",\"4\"", 2, counted, 4, FALSE);
   assert_parses ("1,2,3,4", 4, counted, 4, FALSE);
   assert_parses ("2: 1,2,3,4", 2, counted, 4, FALSE);
   assert_parses ("[1;2;3;4]", 1, counted, 4, FALSE);

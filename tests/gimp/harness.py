@@ -104,6 +104,7 @@ class Gimp:
             encoding="utf-8",
             errors="replace",
             timeout=500,
+            check=False,
         )
         self.output = done.stdout
         assert done.returncode == 0, self.output

@@ -57,7 +57,9 @@ class Desktop:
 
     def xdotool(self, *words):
         command = ["xdotool", *map(str, words)]
-        return subprocess.run(command, env=self.env, capture_output=True, text=True).stdout
+        return subprocess.run(
+            command, env=self.env, capture_output=True, text=True, check=False
+        ).stdout
 
     def find(self, title):
         return self.xdotool("search", "--onlyvisible", "--name", title).split()

@@ -10,6 +10,7 @@ from harness import Gimp
 from numpy.testing import assert_allclose
 
 DIALOG = "^Convolve$"
+LIVE_DIALOG = "^Convolve .acuity:convolve"
 ACTION = "Convolve with any kernel, up"
 PREVIEW = np.s_[40:300, 40:300]
 SUMMARY = np.s_[200:340, 480:860]
@@ -115,9 +116,10 @@ def test_live_filter_from_the_dialog_and_its_own_menu_entry(session):
     assert (layers, filters) == (1, 1)
     assert_close(picture, oracle.blurred(session.pixels, np.ones((3, 3))))
 
-    desktop.run_action("on the canvas and editable later")
-    desktop.focus(DIALOG)
-    session.accept()
+    desktop.run_action("acuity:convolve")
+    desktop.focus(LIVE_DIALOG)
+    desktop.keys("alt+o")
+    desktop.wait_until_closed(LIVE_DIALOG)
     layers, filters, smoother = session.saved()
     assert (layers, filters) == (1, 2) and smoother.std() < 0.6 * picture.std()
 
