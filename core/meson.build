@@ -50,6 +50,8 @@ core = declare_dependency(
     'params.c',
     'surface.c',
     'tiler.c',
+    'tiler-budget.c',
+    'tiler-parcel.c',
     'cpu/cpu.c',
     'cpu/fftw-plans.c',
     'convolve/convolve.c',

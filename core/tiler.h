@@ -19,8 +19,8 @@ struct AcuityPlan
 
   AcuityMargins margins; /* How far past a tile its input reaches. */
   AcuityPadding padding;
-  int align_width, align_height; /* Tiles start at multiples of these, counted from the origin. */
-  int tile_width, tile_height;   /* The size that suits the back end; multiples of the above. */
+  AcuityRect blocks; /* One cell of a grid. Tiles are whole cells, wherever the work has them. */
+  int tile_width, tile_height; /* The size that suits the back end; whole blocks. */
   int band_height; /* If not 0, a tile is computed this many rows at a time, to stay in a cache. */
 
   /* The lane's scratch that `compute` takes for a tile, its result included. */
@@ -45,5 +45,5 @@ acuity_rect_grow (AcuityRect rect, AcuityMargins margins)
                        rect.height + margins.top + margins.bottom };
 }
 
-/* Appends the parts that a grid, counted from the origin, cuts `rect` into, row by row. */
-void acuity_rect_cut (AcuityRect rect, int cell_width, int cell_height, GArray *parts);
+/* Appends the parts that a grid, given by one of its cells, cuts `rect` into, row by row. */
+void acuity_rect_cut (AcuityRect rect, AcuityRect grid, GArray *parts);

@@ -100,8 +100,7 @@ method_for (const AcuityConvolution *self, const AcuityBackend *backend)
   const AcuityWeights *weights = &self->kernel->weights;
 
   return acuity_method_choose (&backend->convolve, self->target.method, weights->taps.width,
-                               weights->taps.height, weights->row != NULL, self->target.area_width,
-                               self->target.area_height);
+                               weights->taps.height, weights->row != NULL, self->target.area);
 }
 
 /* Hmax and `clean` divide by what may be small, and the FFT's noise would grow with it. */
@@ -127,42 +126,41 @@ precision_for (const AcuityConvolution *self)
 
 /* Whole blocks that make whole tiles of the layer, `wanted` pixels at least. */
 static int
-tile_length (int block, int wanted, int layer)
+tile_length (int block, int wanted, int extent)
 {
-  int step = block;
+  int step = block == 1 ? ACUITY_LAYER_TILE : block;
 
-  while (step % ACUITY_LAYER_TILE != 0 && step < layer && step < 4 * block)
+  while (step % ACUITY_LAYER_TILE != 0 && step < extent)
     step += block;
-  return acuity_round_up (wanted, block == 1 ? ACUITY_LAYER_TILE : step);
+  return acuity_round_up (MIN (wanted, extent), step);
 }
 
 static void
 plan_for (AcuityConvolution *self, const AcuityBackend *backend)
 {
   AcuityMethod method = method_for (self, backend);
+  AcuityRect area = self->target.area;
   AcuityPlan *plan = &self->plan;
-  /* A CPU's tile stays in its cache; a GPU's must outweigh the cost of a visit. */
-  int width = backend->is_gpu ? 768 : 512;
-  int height = backend->is_gpu ? 768 : ACUITY_LAYER_TILE;
+  /* A CPU's tile stays in its cache; a GPU's must outweigh the cost of a visit. Neither should be
+   * mostly margins. */
+  int width = MAX (backend->is_gpu ? 768 : 512, self->recipe.kernel_width / 2);
+  int height = MAX (backend->is_gpu ? 768 : ACUITY_LAYER_TILE, self->recipe.kernel_height / 2);
 
   plan->backend = backend;
   plan->band_height = 0;
   if (method.kind == ACUITY_METHOD_FFT)
-    {
-      plan->align_width = method.across.block;
-      plan->align_height = method.down.block;
-    }
+    plan->blocks = acuity_method_blocks (&method);
   else
     {
-      plan->align_width = plan->align_height = 1;
-      width = MAX (width, MIN (self->recipe.kernel_width, 2048));
       height = MAX (height, MIN (4 * self->recipe.kernel_height, 4096));
+      plan->blocks = (AcuityRect){ area.width <= width ? area.x : 0,
+                                   area.height <= height ? area.y : 0, 1, 1 };
       /* Small kernels wait for memory, and their margins cost little to take again. */
       if (!backend->is_gpu && self->recipe.kernel_height <= 7)
         plan->band_height = 33;
     }
-  plan->tile_width = tile_length (plan->align_width, width, self->target.width);
-  plan->tile_height = tile_length (plan->align_height, height, self->target.height);
+  plan->tile_width = tile_length (plan->blocks.width, width, area.width);
+  plan->tile_height = tile_length (plan->blocks.height, height, area.height);
 
   g_clear_pointer (&self->correlator, acuity_correlator_free);
   self->correlator
@@ -174,7 +172,7 @@ choose_backend (const AcuityConvolution *self)
 {
   const AcuityConvolveTarget *target = &self->target;
   double planes = self->format->channels;
-  double bytes = (double)target->area_width * target->area_height
+  double bytes = (double)target->area.width * target->area.height
                  * (double)acuity_format_transfer_bytes (self->format);
   double cpu_seconds;
   double gpu_seconds;
@@ -246,8 +244,8 @@ acuity_convolution_new (const AcuityKernel *kernel, const AcuityConvolveSettings
                                                         ? acuity_stored_space (target->format)
                                                         : (AcuitySpace)settings->space);
   self->target = *target;
-  self->target.area_width = target->area_width ? target->area_width : target->width;
-  self->target.area_height = target->area_height ? target->area_height : target->height;
+  if (target->area.width == 0)
+    self->target.area = (AcuityRect){ 0, 0, target->width, target->height };
   self->recipe = recipe_for (self, settings);
   if (has_edges_to_mend (&self->recipe))
     acuity_prepared_kernel_sum_areas (prepared);

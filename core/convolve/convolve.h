@@ -11,7 +11,7 @@ typedef struct
 {
   const Babl *format; /* As the layer stores its pixels. */
   int width, height;
-  int area_width, area_height; /* How much of it will be computed; 0 for all. */
+  AcuityRect area;      /* What will be computed; empty for all of it. */
   gboolean is_coverage; /* Its values are filtered as stored, whatever the settings' space. */
   const AcuityBackend *gpu;
   int threads;

@@ -71,8 +71,8 @@ get_spectra (AcuityCorrelator *correlator, AcuityLane *lane, gboolean wide)
     return correlator->spectra[wide];
 
   pieces = g_array_new (FALSE, FALSE, sizeof (AcuityRect));
-  acuity_rect_cut ((AcuityRect){ 0, 0, taps.width, taps.height }, method->across.piece,
-                   method->down.piece, pieces);
+  acuity_rect_cut ((AcuityRect){ 0, 0, taps.width, taps.height },
+                   (AcuityRect){ 0, 0, method->across.piece, method->down.piece }, pieces);
   correlator->spectra[wide] = g_array_new (FALSE, FALSE, sizeof (AcuitySpectrum));
   for (guint i = 0; i < pieces->len; i++)
     {
@@ -98,7 +98,7 @@ blocks_of (const AcuityMethod *method, AcuityRect tile)
 {
   GArray *blocks = g_array_new (FALSE, FALSE, sizeof (AcuityRect));
 
-  acuity_rect_cut (tile, method->across.block, method->down.block, blocks);
+  acuity_rect_cut (tile, acuity_method_blocks (method), blocks);
   for (guint i = 0; i < blocks->len; i++)
     {
       g_array_index (blocks, AcuityRect, i).x -= tile.x;

@@ -18,7 +18,7 @@ block_length (int most, int extent)
 }
 
 static GArray *
-fft_axes (const int *sizes, int kernel, int extent)
+fft_axes (const int *sizes, int kernel, int start, int extent)
 {
   GArray *axes = g_array_new (FALSE, FALSE, sizeof (AcuityFftAxis));
 
@@ -33,6 +33,8 @@ fft_axes (const int *sizes, int kernel, int extent)
         if (axis.piece > axis.size)
           continue;
         axis.block = block_length (axis.size - axis.piece + 1, extent);
+        /* A small area, such as a preview, need not be cut at all. */
+        axis.start = axis.block >= extent ? start : 0;
         if (axis.block > 0)
           g_array_append_val (axes, axis);
       }
@@ -40,11 +42,11 @@ fft_axes (const int *sizes, int kernel, int extent)
 }
 
 static AcuityMethod
-cheapest_fft (const AcuityConvolveStages *stages, int kernel_width, int kernel_height, int width,
-              int height)
+cheapest_fft (const AcuityConvolveStages *stages, int kernel_width, int kernel_height,
+              AcuityRect area)
 {
-  g_autoptr (GArray) columns = fft_axes (stages->fft_sizes, kernel_width, width);
-  g_autoptr (GArray) rows = fft_axes (stages->fft_sizes, kernel_height, height);
+  g_autoptr (GArray) columns = fft_axes (stages->fft_sizes, kernel_width, area.x, area.width);
+  g_autoptr (GArray) rows = fft_axes (stages->fft_sizes, kernel_height, area.y, area.height);
   AcuityMethod best = { ACUITY_METHOD_FFT, INFINITY };
 
   for (guint i = 0; i < columns->len; i++)
@@ -55,9 +57,9 @@ cheapest_fft (const AcuityConvolveStages *stages, int kernel_width, int kernel_h
         double pieces = acuity_divide_up (kernel_width, across.piece)
                         * acuity_divide_up (kernel_height, down.piece);
         /* The kernel's own transform costs a plane about a third of a block. */
-        double blocks
-            = (double)acuity_divide_up (width, across.block) * acuity_divide_up (height, down.block)
-              + 0.3;
+        double blocks = (double)acuity_divide_up (area.width, across.block)
+                            * acuity_divide_up (area.height, down.block)
+                        + 0.3;
         double seconds = 1e-9 * pieces * blocks * across.size * down.size
                          * stages->fft_cost (across.size, down.size);
 
@@ -69,8 +71,10 @@ cheapest_fft (const AcuityConvolveStages *stages, int kernel_width, int kernel_h
 
 AcuityMethod
 acuity_method_choose (const AcuityConvolveStages *stages, AcuityMethodKind wanted, int kernel_width,
-                      int kernel_height, gboolean separable, int width, int height)
+                      int kernel_height, gboolean separable, AcuityRect area)
 {
+  double width = area.width;
+  double height = area.height;
   /* The first pass of two also covers the rows above and below each tile. */
   double first_pass_rows
       = height
@@ -89,7 +93,7 @@ acuity_method_choose (const AcuityConvolveStages *stages, AcuityMethodKind wante
   if (wanted == ACUITY_METHOD_DIRECT || wanted == ACUITY_METHOD_SEPARABLE)
     return direct;
 
-  best = cheapest_fft (stages, kernel_width, kernel_height, width, height);
+  best = cheapest_fft (stages, kernel_width, kernel_height, area);
   if (wanted == ACUITY_METHOD_FFT)
     return best;
   if (kernel_width * kernel_height <= MAX_DIRECT_TAPS && direct.seconds < best.seconds)

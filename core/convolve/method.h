@@ -17,6 +17,7 @@ typedef struct
   int size;  /* Of the transform. */
   int piece; /* Of the kernel. */
   int block; /* The pixels that one transform gives. */
+  int start; /* Where in the layer a block starts. */
 } AcuityFftAxis;
 
 typedef struct
@@ -26,6 +27,13 @@ typedef struct
   AcuityFftAxis across, down;
 } AcuityMethod;
 
+static inline AcuityRect
+acuity_method_blocks (const AcuityMethod *method)
+{
+  return (AcuityRect){ method->across.start, method->down.start, method->across.block,
+                       method->down.block };
+}
+
 /* The side of the tiles in which GIMP hands pixels to a plug-in. Writing part of one costs a read.
  */
 #define ACUITY_LAYER_TILE 128
@@ -34,4 +42,4 @@ typedef struct
  * direct method in place of the separable one. */
 AcuityMethod acuity_method_choose (const AcuityConvolveStages *stages, AcuityMethodKind wanted,
                                    int kernel_width, int kernel_height, gboolean separable,
-                                   int width, int height);
+                                   AcuityRect area);

@@ -78,7 +78,7 @@ acuity_op_claim_cells (GeglBuffer *output, guint generation, const GeglRectangle
   gegl_rectangle_intersect (&inside, region, bounds);
   acuity_rect_cut (
       (AcuityRect){ inside.x - bounds->x, inside.y - bounds->y, inside.width, inside.height },
-      cell_width, cell_height, cells);
+      (AcuityRect){ 0, 0, cell_width, cell_height }, cells);
   for (guint i = 0; i < cells->len; i++)
     {
       AcuityRect cell = g_array_index (cells, AcuityRect, i);

@@ -159,7 +159,7 @@ main (int argc, char **argv)
       gboolean separable = wanted_method () == ACUITY_METHOD_SEPARABLE;
       g_autoptr (AcuityKernel) kernel = kernel_new_random (size, size, 0.0, separable);
       AcuityMethod method = acuity_method_choose (&backend->convolve, wanted_method (), size, size,
-                                                  separable, WIDTH, HEIGHT);
+                                                  separable, (AcuityRect){ 0, 0, WIDTH, HEIGHT });
 
       g_assert (!on_card || size <= margin + 1);
       g_print ("%d %s %.4f\n", size, method_names[method.kind],

@@ -8,15 +8,18 @@ foreach name : ['convolve', 'fallback', 'parse', 'presets', 'stages', 'tiler']
   programs += {name: executable('test-' + name, 'test-@0@.c'.format(name), dependencies: support)}
 endforeach
 
+# One test asks for more memory than there is.
+sanitizers = {'ASAN_OPTIONS': 'allocator_may_return_null=1:abort_on_error=1'}
+
 foreach name, program : programs
   if name != 'fallback'
-    test(name, program, suite: 'core', protocol: 'tap', timeout: 900)
+    test(name, program, env: sanitizers, suite: 'core', protocol: 'tap', timeout: 900)
   endif
 endforeach
 
 # The loader passes over any driver in a build that has no kernels.
 if nvcc.found()
-  emulated = {'LD_LIBRARY_PATH': emulator_dir, 'ACUITY_REQUIRE_GPU': '1'}
+  emulated = sanitizers + {'LD_LIBRARY_PATH': emulator_dir, 'ACUITY_REQUIRE_GPU': '1'}
   only_cuda = ['-p', '/cuda']
   foreach name, paths : {'convolve': only_cuda, 'fallback': [], 'stages': only_cuda, 'tiler': only_cuda}
     test(

@@ -216,19 +216,52 @@ test_same_bytes (const AcuityBackend *backend)
     }
 }
 
+/* As for a selection or a preview: the kernel sees the pixels around, and those are not written. */
+static void
+test_part_of_a_layer (const AcuityBackend *backend)
+{
+  const AcuityRect area = { 1000, 37, 90, 50 };
+  AcuityConvolveSettings settings = default_settings ();
+  g_autoptr (AcuityKernel) kernel = kernel_new_random (12, 9, 0.0, TRUE);
+  g_autoptr (Picture) picture = picture_new_random (1100, 100, 1, 0, 1);
+  g_autoptr (Picture) whole = convolve_reference (picture, kernel, &settings);
+  g_autoptr (Picture) expected = picture_new (1100, 100, 1);
+  AcuitySurface source = acuity_surface_for_memory (picture->values, 1100, 100, sizeof (float));
+
+  for (int y = area.y; y < area.y + area.height; y++)
+    memcpy (picture_at (expected, area.x, y), picture_at (whole, area.x, y),
+            area.width * sizeof (float));
+  for (gsize i = 0; i < G_N_ELEMENTS (methods); i++)
+    {
+      AcuityConvolveTarget target
+          = { picture_format (picture), 1100, 100, area, .backend = backend, .method = methods[i] };
+      g_autoptr (AcuityConvolution) convolution
+          = acuity_convolution_new (kernel, &settings, &target, NULL);
+      g_autoptr (Picture) actual = picture_new (1100, 100, 1);
+      AcuitySurface sink = acuity_surface_for_memory (actual->values, 1100, 100, sizeof (float));
+      g_auto (AcuityJob) job = ACUITY_JOB_INIT (2);
+
+      g_assert_true (acuity_convolution_run (convolution, &source, &sink, &area, 1, &job, NULL));
+      g_assert_true (job.used == backend);
+      assert_pictures_match (actual, expected, PROMISE, 0.0);
+    }
+}
+
 static void
 test_choice_of_method (const AcuityBackend *backend)
 {
   const AcuityConvolveStages *stages = &backend->convolve;
+  const AcuityRect photo = { 0, 0, 6000, 4000 };
 
-  g_assert_cmpint (acuity_method_choose (stages, 0, 3, 3, FALSE, 6000, 4000).kind, ==,
+  g_assert_cmpint (acuity_method_choose (stages, 0, 3, 3, FALSE, photo).kind, ==,
                    ACUITY_METHOD_DIRECT);
-  g_assert_cmpint (acuity_method_choose (stages, 0, 25, 25, TRUE, 6000, 4000).kind, ==,
+  g_assert_cmpint (acuity_method_choose (stages, 0, 25, 25, TRUE, photo).kind, ==,
                    ACUITY_METHOD_SEPARABLE);
-  g_assert_cmpint (acuity_method_choose (stages, 0, 63, 63, FALSE, 6000, 4000).kind, ==,
+  g_assert_cmpint (acuity_method_choose (stages, 0, 63, 63, FALSE, photo).kind, ==,
                    ACUITY_METHOD_FFT);
-  g_assert_cmpint (acuity_method_choose (stages, 0, 4095, 4095, FALSE, 1, 1).kind, ==,
-                   ACUITY_METHOD_FFT);
+  g_assert_cmpint (
+      acuity_method_choose (stages, 0, 4095, 4095, FALSE, (AcuityRect){ 0, 0, 1, 1 }).kind, ==,
+      ACUITY_METHOD_FFT);
 }
 
 static void
@@ -260,6 +293,7 @@ main (int argc, char **argv)
   tests_add_for_backends ("nan-and-inf", test_nan_and_inf);
   tests_add_for_backends ("hidden-color", test_hidden_color);
   tests_add_for_backends ("same-bytes", test_same_bytes);
+  tests_add_for_backends ("part-of-a-layer", test_part_of_a_layer);
   tests_add_for_backends ("choice-of-method", test_choice_of_method);
   g_test_add_func ("/extreme-weights", test_extreme_weights);
   return g_test_run ();
