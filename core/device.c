@@ -38,6 +38,19 @@ acuity_device_choose (AcuityDevice device, const AcuityBackend *gpu, double cpu_
   return acuity_cpu_backend ();
 }
 
+static gpointer
+start (gpointer gpu)
+{
+  acuity_lane_release (acuity_lane_acquire (gpu));
+  return NULL;
+}
+
+GThread *
+acuity_device_start_early (AcuityDevice device, const AcuityBackend *gpu)
+{
+  return device == ACUITY_DEVICE_CUDA ? g_thread_new ("acuity-start", start, (gpointer)gpu) : NULL;
+}
+
 gboolean
 acuity_device_run (AcuityDevice device, const AcuityBackend *backend, AcuityAttemptFunc attempt,
                    gpointer data, AcuityJob *job, GError **error)

@@ -27,6 +27,10 @@ extern const AcuityChoice acuity_device_choices[];
 const AcuityBackend *acuity_device_choose (AcuityDevice device, const AcuityBackend *gpu,
                                            double cpu_seconds, double gpu_seconds);
 
+/* Starts the GPU on another thread, where `device` is sure to need it. Returns NULL or that thread,
+ * which must be joined before the process ends. */
+GThread *acuity_device_start_early (AcuityDevice device, const AcuityBackend *gpu);
+
 /* Does the whole of a filter's work. It must leave its input as it was. */
 typedef gboolean (*AcuityAttemptFunc) (const AcuityBackend *backend, gpointer data, GError **error);
 

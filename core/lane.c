@@ -2,6 +2,13 @@
 
 #include "core/error.h"
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+#define PAGE 4096
+#define HUGE_PAGE ((gsize)2 << 20)
+
 static GMutex idle_lock;
 static GSList *idle_lanes;
 
@@ -22,6 +29,11 @@ acuity_host_allocate (gsize bytes, GError **error)
                    _ ("There is not enough memory: %s more was needed."), size);
       return NULL;
     }
+#ifdef MADV_HUGEPAGE
+  /* A plug-in lives for one call, and pays for the first touch of every page. */
+  if (bytes >= HUGE_PAGE)
+    madvise (block - (guintptr)block % PAGE, bytes, MADV_HUGEPAGE);
+#endif
   aligned = block + alignment - (guintptr)block % alignment;
   ((gpointer *)aligned)[-1] = block;
   return aligned;

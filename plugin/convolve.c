@@ -1,5 +1,6 @@
 /* plug-in-acuity-convolve */
 #include "core/convolve/convolve.h"
+#include "core/device.h"
 #include "core/error.h"
 #include "cuda/cuda.h"
 #include "plugin/buffer.h"
@@ -158,11 +159,14 @@ run (GimpProcedure *procedure, GimpRunMode run_mode, GimpImage *image, GimpDrawa
 {
   GimpDrawable **results = NULL;
   GError *error = NULL;
+  GThread *start = acuity_device_start_early (
+      gimp_procedure_config_get_choice_id (config, "device"), acuity_cuda_backend ());
   GimpValueArray *values;
 
   gegl_init (NULL, NULL);
   if (run_mode != GIMP_RUN_INTERACTIVE || ask (config, drawables, &error))
     results = convolve (image, drawables, config, &error);
+  g_clear_pointer (&start, g_thread_join);
   values = acuity_procedure_return (procedure, error);
   if (results)
     g_value_take_boxed (gimp_value_array_index (values, 1), (gconstpointer)results);

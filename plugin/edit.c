@@ -160,12 +160,12 @@ copy_layer (Edit *edit, GimpImage *image, const char *title)
                    || GIMP_IS_TEXT_LAYER (copy);
 }
 
-/* A plug-in inherits GIMP's own tile cache size, and would keep a second copy of the layer. Each
- * tile is needed again only for the margins of the next row of work. */
+/* A plug-in inherits GIMP's own tile cache size, and would keep a second copy of the layer. A
+ * tile is needed again only as margin for the next row of work, so a few such rows will do. */
 static void
 limit_tile_cache (const AcuitySurface *surface)
 {
-  guint64 band = (guint64)surface->width * 2048 * surface->pixel_bytes;
+  guint64 band = (guint64)surface->width * 4096 * surface->pixel_bytes;
 
   g_object_set (gegl_config (), "tile-cache-size",
                 CLAMP (band, (guint64)16 << 20, (guint64)192 << 20), NULL);

@@ -117,10 +117,16 @@ set_up() {
 }
 
 find_nvcc() {
-  local conda=$cache/cuda-12.9
+  local conda=$cache/cuda-12.9 home=
+  # The nvcc on the PATH may be a link or a wrapper, so it is asked where it lives.
+  if command -v nvcc >/dev/null; then
+    home=$(nvcc --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ _HERE_=//p' | head -1) || true
+  fi
   # A distribution's nvcc is spread over /usr, which the root hides.
-  if command -v nvcc >/dev/null && [[ ! $root || ! $(realpath "$(command -v nvcc)") =~ ^/usr/(bin|lib)/ ]]; then
-    nvcc=$(realpath "$(command -v nvcc)")
+  if [[ $home && ! $root ]]; then
+    nvcc=$(command -v nvcc)
+  elif [[ $home && ! $home =~ ^/usr/(bin|lib) ]]; then
+    nvcc=$(realpath "$home/nvcc")
   elif [[ -f $conda/complete ]] || command -v micromamba >/dev/null; then
     if [[ ! -f $conda/complete ]]; then
       say "There is no usable nvcc on the PATH. About to install conda-forge's cuda-nvcc 12.9 in $conda."

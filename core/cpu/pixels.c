@@ -2,7 +2,7 @@
  * the compiler turns it into vector shuffles. */
 #include "core/cpu/stages.h"
 
-#if ACUITY_LANES == 8
+#if ACUITY_LANES >= 8
 #include <immintrin.h>
 #endif
 
@@ -13,7 +13,7 @@ typedef struct
   const AcuityFormat *format;
 } Transfer;
 
-#if ACUITY_LANES == 8
+#if ACUITY_LANES >= 8
 /* For four channels, the compiler's own shuffles cross the halves of a vector, which is slow. This
  * transposes a 4x4 block within each half, and the halves are loaded and stored apart. */
 ACUITY_ALWAYS_INLINE void
@@ -35,7 +35,7 @@ unpack_rgba (const float *from, gsize stride, float *to, gsize plane, gsize widt
 {
   gsize x = 0;
 
-#if ACUITY_LANES == 8
+#if ACUITY_LANES >= 8
   for (; x + 8 <= width; x += 8, from += 32)
     {
       __m256 rows[4];
@@ -60,7 +60,7 @@ pack_rgba (const float *from, gsize plane, float *to, gsize stride, gsize width)
 {
   gsize x = 0;
 
-#if ACUITY_LANES == 8
+#if ACUITY_LANES >= 8
   for (; x + 8 <= width; x += 8, to += 32)
     {
       __m256 rows[4];

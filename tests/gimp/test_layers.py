@@ -98,6 +98,27 @@ def test_masks_and_channels_are_filtered_as_stored(gimp, pixels, space):
         )
 
 
+def test_locked_alpha_and_floating_selections(gimp, rng):
+    pixels = rng.random((40, 50, 4), np.float32) * 0.9 + 0.1
+    gimp.write("in.tif", pixels)
+    said = gimp.run(
+        OPEN,
+        "(gimp-layer-set-lock-alpha layer TRUE)",
+        convolve(output="new-layer", **STORED),
+        '(export-drawable (top image) "locked.tif") (gimp-edit-copy (vector layer))',
+        "(define floating (vector-ref (car (gimp-edit-paste (top image) FALSE)) 0))",
+        convolve("floating", output="new-layer", **STORED),
+        '(gimp-floating-sel-to-layer floating) (export-drawable floating "floating.tif")',
+        '(say "layers" (length (layers image)))',
+    )
+    blurred = oracle.blurred(pixels, KERNEL, np.positive, np.positive)
+    assert said["layers"] == "3"
+    assert_allclose(
+        gimp.read("locked.tif"), np.dstack([blurred[..., :3], pixels[..., 3]]), atol=1e-5
+    )
+    assert_allclose(gimp.read("floating.tif"), blurred, atol=1e-5)
+
+
 def test_refusals_name_the_cause_and_change_nothing(gimp, pixels):
     (gimp.folder / "wide.txt").write_text("1 2\n3 4", "utf-16")
     locked = '(let ((copy (car (gimp-layer-copy layer)))) (gimp-image-insert-layer image copy 0 1) (gimp-item-set-name copy "Kept") (gimp-item-set-lock-content copy TRUE) copy)'  # noqa: E501

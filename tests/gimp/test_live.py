@@ -92,6 +92,18 @@ def test_stacked_on_an_offset_layer_in_a_group(gimp, pixels):
     assert_array_equal(gimp.read("out.tif")[7:, 11:, :3], np.roll(pixels, (1, 2), (0, 1)))
 
 
+def test_in_a_selection(gimp, pixels):
+    """GIMP crops the filter's input to the selection's bounds."""
+    gimp.run(
+        OPEN,
+        "(gimp-image-select-rectangle image CHANNEL-OP-REPLACE 301 53 700 200)",
+        live(shape="box", radius=3),
+        '(export image "out.tif")',
+    )
+    pixels[53:253, 301:1001] = oracle.blurred(pixels[53:253, 301:1001], np.ones((7, 7)))
+    assert_shows(gimp, "out.tif", pixels)
+
+
 def test_the_plug_in_stores_a_file_as_values(gimp, pixels, rng):
     kernel = rng.random((4, 3))
     np.savetxt(gimp.folder / "kernel.txt", kernel)

@@ -13,6 +13,7 @@ DIALOG = "^Convolve$"
 LIVE_DIALOG = "^Convolve .acuity:convolve"
 ACTION = "Convolve with any kernel, up"
 PREVIEW = np.s_[40:300, 40:300]
+BUTTONS = {"Load a Kernel": (590, 335), "Save the Kernel": (715, 335)}
 SUMMARY = np.s_[200:340, 480:860]
 
 
@@ -122,6 +123,22 @@ def test_live_filter_from_the_dialog_and_its_own_menu_entry(session):
     desktop.wait_until_closed(LIVE_DIALOG)
     layers, filters, smoother = session.saved()
     assert (layers, filters) == (1, 2) and smoother.std() < 0.6 * picture.std()
+
+
+def test_load_and_save_a_kernel(session, tmp_path):
+    desktop = session.desktop
+    (tmp_path / "mine.csv").write_text("Mein Kern\r\n0,25;1\r\n2;0,5\r\n", "utf-8-sig")
+    session.open_dialog()
+    for title, name in [("Load a Kernel", "mine.csv"), ("Save the Kernel", "saved.txt")]:
+        desktop.xdotool("mousemove", *BUTTONS[title], "click", 1)
+        desktop.focus(title)
+        desktop.keys("ctrl+l", "ctrl+a")
+        desktop.type(str(tmp_path / name))
+        desktop.settle()
+        desktop.keys("Return")
+        desktop.wait_until_closed(title)
+        desktop.focus(DIALOG)
+    assert (tmp_path / "saved.txt").read_text() == "0.25 1\n2 0.5\n"
 
 
 def test_the_window_answers_while_the_preview_computes(session):
