@@ -164,6 +164,8 @@ run (GimpProcedure *procedure, GimpRunMode run_mode, GimpImage *image, GimpDrawa
   GimpValueArray *values;
 
   gegl_init (NULL, NULL);
+  if (run_mode != GIMP_RUN_NONINTERACTIVE)
+    acuity_procedure_recall_layers (config, acuity_convolve_params, image);
   if (run_mode != GIMP_RUN_INTERACTIVE || ask (config, drawables, &error))
     results = convolve (image, drawables, config, &error);
   g_clear_pointer (&start, g_thread_join);

@@ -26,6 +26,67 @@ choice_new (const AcuityChoice *choices)
   return choice;
 }
 
+/* ---- Layers: GIMP cannot save them with the settings, so a text stands in, "ID NAME" ---- */
+
+static char *
+stand_in_for (const char *name)
+{
+  return g_strconcat ("saved-", name, NULL);
+}
+
+static void
+add_layer (GimpProcedure *procedure, const char *name, const char *label, const char *help)
+{
+  g_autofree char *stand_in = stand_in_for (name);
+
+  gimp_procedure_add_layer_argument (procedure, name, label, help, TRUE,
+                                     G_PARAM_READWRITE | GIMP_PARAM_DONT_SERIALIZE);
+  gimp_procedure_add_string_aux_argument (procedure, stand_in, label, help, "", G_PARAM_READWRITE);
+}
+
+static gboolean
+layer_to_text (GBinding *binding, const GValue *from, GValue *to, gpointer image)
+{
+  GimpItem *layer = g_value_get_object (from);
+  g_autofree char *name = layer ? gimp_item_get_name (layer) : NULL;
+
+  g_value_take_string (to,
+                       layer ? g_strdup_printf ("%d %s", gimp_item_get_id (layer), name) : NULL);
+  return TRUE;
+}
+
+/* The same layer while it lasts, and after that the one of its name in this image. */
+static gboolean
+text_to_layer (GBinding *binding, const GValue *from, GValue *to, gpointer image)
+{
+  const char *text = g_value_get_string (from);
+  const char *space = text ? strchr (text, ' ') : NULL;
+  GimpLayer *layer = space ? gimp_layer_get_by_id ((int)g_ascii_strtoll (text, NULL, 10)) : NULL;
+  g_autofree char *name = layer ? gimp_item_get_name (GIMP_ITEM (layer)) : NULL;
+
+  if (space && g_strcmp0 (name, space + 1) != 0)
+    layer = gimp_image_get_layer_by_name (image, space + 1);
+  g_value_set_object (to, layer);
+  return TRUE;
+}
+
+void
+acuity_procedure_recall_layers (GimpProcedureConfig *config, const AcuityParam *params,
+                                GimpImage *image)
+{
+  for (const AcuityParam *param = params; param->name; param++)
+    if (param->type == ACUITY_PARAM_LAYER)
+      {
+        g_autofree char *stand_in = stand_in_for (param->name);
+
+        g_object_bind_property_full (config, stand_in, config, param->name,
+                                     G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE, text_to_layer,
+                                     layer_to_text, image, NULL);
+      }
+}
+
+/* ---- Arguments and results ---- */
+
 static void
 add_param (GimpProcedure *procedure, const AcuityParam *param)
 {
@@ -61,7 +122,7 @@ add_param (GimpProcedure *procedure, const AcuityParam *param)
                                         TRUE, NULL, flags);
       break;
     case ACUITY_PARAM_LAYER:
-      gimp_procedure_add_layer_argument (procedure, name, label, help, TRUE, flags);
+      add_layer (procedure, name, label, help);
       break;
     }
 }

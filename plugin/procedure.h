@@ -15,5 +15,10 @@ GimpProcedure *acuity_procedure_new (GimpPlugIn *plug_in, const char *name, Gimp
                                      const char *label, const char *summary, const char *help);
 void acuity_procedure_add_params (GimpProcedure *procedure, const AcuityParam *params);
 
+/* For a run with a dialog or with the last values: has the saved settings keep the layer arguments.
+ */
+void acuity_procedure_recall_layers (GimpProcedureConfig *config, const AcuityParam *params,
+                                     GimpImage *image);
+
 /* Success where `error` is NULL. Takes it otherwise. */
 GimpValueArray *acuity_procedure_return (GimpProcedure *procedure, GError *error);

@@ -113,10 +113,8 @@ def test_locked_alpha_and_floating_selections(gimp, rng):
     )
     blurred = oracle.blurred(pixels, KERNEL, np.positive, np.positive)
     assert said["layers"] == "3"
-    assert_allclose(
-        gimp.read("locked.tif"), np.dstack([blurred[..., :3], pixels[..., 3]]), atol=1e-5
-    )
-    assert_allclose(gimp.read("floating.tif"), blurred, atol=1e-5)
+    for name in ("locked.tif", "floating.tif"):  # GIMP locks the alpha of what is pasted.
+        assert_allclose(gimp.read(name), np.dstack([blurred[..., :3], pixels[..., 3]]), atol=1e-5)
 
 
 def test_refusals_name_the_cause_and_change_nothing(gimp, pixels):

@@ -14,6 +14,7 @@ LIVE_DIALOG = "^Convolve .acuity:convolve"
 ACTION = "Convolve with any kernel, up"
 PREVIEW = np.s_[40:300, 40:300]
 BUTTONS = {"Load a Kernel": (590, 335), "Save the Kernel": (715, 335)}
+SPREAD = np.array([[255, 0, 255], [0, 0, 255]], np.uint8)
 SUMMARY = np.s_[200:340, 480:860]
 
 
@@ -23,7 +24,14 @@ class Session:
         codes = np.random.default_rng(1).integers(0, 256, (600, 800, 3), np.uint8)
         self.pixels = codes / 255
         self.batch.write("in.tif", codes)
-        self.batch.run('(gimp-file-save RUN-NONINTERACTIVE (open "in.tif") (path "photo.xcf"))')
+        self.batch.write("spread.tif", SPREAD)
+        self.batch.run(
+            '(define image (open "in.tif")) (define photo (top image))',
+            '(define spread (add-layer image "spread.tif"))',
+            "(gimp-item-set-visible spread FALSE) (gimp-image-lower-item image spread)",
+            "(gimp-image-set-selected-layers image (vector photo))",
+            '(gimp-file-save RUN-NONINTERACTIVE image (path "photo.xcf"))',
+        )
         self.desktop = Desktop(folder, "photo.xcf")
 
     def open_dialog(self):
@@ -44,7 +52,7 @@ class Session:
         self.desktop.wait_until_closed(DIALOG)
 
     def saved(self):
-        """The number of layers, the top one's filters, and the picture."""
+        """The number of layers beside the hidden one, the top one's filters, and the picture."""
         self.desktop.save()
         said = self.batch.run(
             '(define image (open "photo.xcf"))',
@@ -52,7 +60,7 @@ class Session:
             '(say "filters" (vector-length (car (gimp-drawable-get-filters (top image)))))',
             '(export-drawable (car (gimp-layer-new-from-visible image image "")) "out.tif")',
         )
-        return int(said["layers"]), int(said["filters"]), self.batch.read("out.tif")[..., :3]
+        return int(said["layers"]) - 1, int(said["filters"]), self.batch.read("out.tif")[..., :3]
 
     def shows_error(self):
         red, green, _ = self.desktop.screen()[SUMMARY].transpose(2, 0, 1)
@@ -123,6 +131,21 @@ def test_live_filter_from_the_dialog_and_its_own_menu_entry(session):
     desktop.wait_until_closed(LIVE_DIALOG)
     layers, filters, smoother = session.saved()
     assert (layers, filters) == (1, 2) and smoother.std() < 0.6 * picture.std()
+
+
+def test_a_kernel_layer_is_remembered(session):
+    """As a live filter, which stores the layer's values."""
+    session.open_dialog()
+    session.choose("k", 4)
+    session.choose("y", 2)
+    session.choose("d", 2)
+    session.accept()
+    session.saved()
+    session.desktop.keys("ctrl+f")
+    _, filters, picture = session.saved()
+    once = oracle.blurred(session.pixels, SPREAD / 255)
+    assert filters == 2
+    assert_allclose(picture, oracle.blurred(once, SPREAD / 255), atol=1 / 255, rtol=0)
 
 
 def test_load_and_save_a_kernel(session, tmp_path):
