@@ -7,7 +7,8 @@
 #define OPENING "[{("
 #define CLOSING "]})"
 #define SPACE " \t\n"
-#define NOT_A_VALUE OPENING CLOSING SPACE ",;"
+#define BETWEEN_ROWS SPACE ",;"
+#define NOT_A_VALUE OPENING CLOSING BETWEEN_ROWS
 
 static AcuitySpan
 word_at (const char *text)
@@ -132,11 +133,10 @@ read_suffix (const char *at, double *factor, GError **error)
 }
 
 /* Python's rows with no brackets around them all: "[1, 2],\n[3, 4]". */
-static const char *
-next_row (const char *at)
+static gboolean
+has_next_row (const char *at)
 {
-  at += strspn (at, SPACE ",;");
-  return acuity_is_one_of (*at, OPENING) ? at : NULL;
+  return acuity_is_one_of (at[strspn (at, BETWEEN_ROWS)], OPENING);
 }
 
 gboolean
@@ -145,12 +145,13 @@ acuity_read_array (const char *text, const char *bracket, AcuityRows *rows, GErr
   const char *after = bracket;
   double factor = 1.0;
 
-  for (const char *at = bracket; at; at = next_row (after))
+  do
     {
-      after = read_values (at, rows, error);
+      after = read_values (after + strspn (after, BETWEEN_ROWS), rows, error);
       if (!after)
         return FALSE;
     }
+  while (has_next_row (after));
   if (!read_prefix (text, bracket, &factor, error) || !read_suffix (after, &factor, error))
     return FALSE;
   for (guint i = 0; i < rows->values->len; i++)

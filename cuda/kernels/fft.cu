@@ -270,15 +270,12 @@ restore_rows (const AcuityFftArgs &args)
     }
 }
 
-#define PASS(name, Real)                                                                           \
-  ACUITY_KERNEL (name##_##Real, AcuityFftArgs, radix *ACUITY_FFT_LINES (sizeof (Real)), 2)         \
-  {                                                                                                \
-    (name<Real>)(args);                                                                            \
-  }
+#define PASS(name, Real, pass)                                                                     \
+  ACUITY_KERNEL (name, AcuityFftArgs, radix *ACUITY_FFT_LINES (sizeof (Real)), 2) { (pass) (args); }
 
-PASS (transform_rows, float)
-PASS (filter_columns, float)
-PASS (restore_rows, float)
-PASS (transform_rows, double)
-PASS (filter_columns, double)
-PASS (restore_rows, double)
+PASS (transform_rows_float, float, transform_rows<float>)
+PASS (filter_columns_float, float, filter_columns<float>)
+PASS (restore_rows_float, float, restore_rows<float>)
+PASS (transform_rows_double, double, transform_rows<double>)
+PASS (filter_columns_double, double, filter_columns<double>)
+PASS (restore_rows_double, double, restore_rows<double>)

@@ -31,7 +31,8 @@ def main():
     image = np.random.default_rng(0).random((HEIGHT, WIDTH, 4), np.float32)
     title = f"On the processor, {threads} threads, ms"
     header(title, "Kernel", "Method", "Acuity", f"OpenCV {cv2.__version__}", "Target")
-    for size, (method, ms) in time_core("cpu", threads, *SIZES).items():
+    for size in SIZES:
+        method, ms = time_core("cpu", threads, size)[size]
         peer = opencv_ms(image, size, threads)
         row(f"{size}x{size}", method, ms, peer, verdict("no slower", ms <= peer))
 
