@@ -53,12 +53,6 @@ acuity_max (int a, int b)
 }
 
 ACUITY_FORMULA int
-acuity_clamp (int value, int low, int high)
-{
-  return acuity_min (acuity_max (value, low), high);
-}
-
-ACUITY_FORMULA int
 acuity_divide_up (int value, int divisor)
 {
   return (value + divisor - 1) / divisor;
