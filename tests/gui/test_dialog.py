@@ -1,7 +1,5 @@
 """The dialogs, driven by keyboard in real GIMP. Results are read back from the saved file."""
 
-import time
-
 import numpy as np
 import oracle
 import pytest
@@ -15,6 +13,7 @@ ACTION = "Convolve with any kernel, up"
 PREVIEW = np.s_[40:300, 40:300]
 BUTTONS = {"Load a Kernel": (590, 335), "Save the Kernel": (715, 335)}
 SPREAD = np.array([[255, 0, 255], [0, 0, 255]], np.uint8)
+FLIP_BOX = np.s_[487:498, 630:641]
 SUMMARY = np.s_[200:340, 480:860]
 
 
@@ -172,17 +171,16 @@ def test_the_window_answers_while_the_preview_computes(session):
     session.choose("k", 6)
     desktop.keys("alt+u", "ctrl+a")
     desktop.type("2047\t")
-    time.sleep(2)
-    before = desktop.screen()
+    wait_for(lambda: desktop.screen()[PREVIEW].max() < 5, "the nearly black preview")
+    ticked = desktop.screen()[FLIP_BOX]
 
-    # The tick must go before the preview, which takes many seconds, has changed.
+    # Without Normalize it is white. While that computes, the next key must still take effect.
+    desktop.keys("alt+z", "alt+f")
+    wait_for(lambda: (desktop.screen()[FLIP_BOX] != ticked).any(), "the tick to go")
+    assert desktop.screen()[PREVIEW].max() < 5
+    wait_for(lambda: desktop.screen()[PREVIEW].min() > 250, "the white preview")
+
     desktop.keys("alt+z")
-    after = wait_for(
-        lambda: [now] if ((now := desktop.screen()) != before)[400:, 420:].any() else None,
-        "the tick",
-    )[0]
-    assert (after[PREVIEW] == before[PREVIEW]).all()
-
     desktop.keys("alt+c")
     desktop.wait_until_closed(DIALOG)
     assert not desktop.is_modified()
