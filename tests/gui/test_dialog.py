@@ -174,8 +174,8 @@ def test_the_window_answers_while_the_preview_computes(session):
     wait_for(lambda: desktop.screen()[PREVIEW].max() < 5, "the nearly black preview")
     ticked = desktop.screen()[FLIP_BOX]
 
-    # Without Normalize it is white. While that computes, the next key must still take effect.
-    desktop.keys("alt+z", "alt+f")
+    # An offset makes it white. While that computes, the next key must still take effect.
+    desktop.keys("alt+t", "ctrl+a", "2", "Tab", "alt+f")
     wait_for(lambda: (desktop.screen()[FLIP_BOX] != ticked).any(), "the tick to go")
     assert desktop.screen()[PREVIEW].max() < 5
     wait_for(lambda: desktop.screen()[PREVIEW].min() > 250, "the white preview")
