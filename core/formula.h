@@ -71,6 +71,35 @@ acuity_modulo (int value, int period)
   return (value % period + period) % period;
 }
 
+/* The position in 0 to size - 1 that `position` shows when both ends mirror, edge pixels twice. */
+ACUITY_FORMULA int
+acuity_mirror (int position, int size)
+{
+  const int folded = acuity_modulo (position, 2 * size);
+
+  return acuity_min (folded, 2 * size - 1 - folded);
+}
+
+/* A layer's channels are grey or RGB, and then alpha if it has one. */
+ACUITY_FORMULA int
+acuity_color_channels (int channels)
+{
+  return channels < 3 ? 1 : 3;
+}
+
+ACUITY_FORMULA int
+acuity_has_alpha (int channels)
+{
+  return channels == 2 || channels == 4;
+}
+
+/* Within a few units in the last place, for a divisor between 1e-37 and 1e37. */
+#ifdef __CUDA_ARCH__
+#define ACUITY_QUOTIENT(value, divisor) __fdividef (value, divisor)
+#else
+#define ACUITY_QUOTIENT(value, divisor) ((value) / (divisor))
+#endif
+
 ACUITY_FORMULA uint32_t
 acuity_float_bits (float value)
 {

@@ -102,17 +102,6 @@ real_sqrt (Real value)
 #endif
 }
 
-/* Within a few units in the last place, for a divisor between 1e-37 and 1e37. */
-ACUITY_FORMULA Real
-real_quotient (Real value, Real divisor)
-{
-#ifdef __CUDA_ARCH__
-  return __fdividef (value, divisor);
-#else
-  return value / divisor;
-#endif
-}
-
 ACUITY_FORMULA Real
 real_log (Real value)
 {
@@ -133,6 +122,12 @@ ACUITY_FORMULA Real
 real_abs (Real value)
 {
   return real_max (value, -value);
+}
+
+ACUITY_FORMULA Truth
+real_is_finite (Real value)
+{
+  return real_abs (value) < INFINITY;
 }
 
 ACUITY_FORMULA Real

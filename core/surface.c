@@ -111,15 +111,12 @@ axis_skip_read (const Axis *axis, int position)
 static int
 axis_original (const Axis *axis, int position)
 {
-  int folded;
-
   switch (axis->padding)
     {
     case ACUITY_PAD_REPLICATE:
       return position < axis->first ? axis->first : axis->first + axis->count - 1;
     case ACUITY_PAD_MIRROR:
-      folded = acuity_modulo (axis->start + position, 2 * axis->size);
-      return MIN (folded, 2 * axis->size - 1 - folded) - axis->start;
+      return acuity_mirror (axis->start + position, axis->size) - axis->start;
     case ACUITY_PAD_WRAP:
       return position % axis->size;
     default:

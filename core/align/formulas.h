@@ -121,7 +121,7 @@ ACUITY_FORMULA void
 acuity_warp_store (const AcuityWarp *warp, int planes, int x, int y, const float sums[4],
                    float coverage)
 {
-  const int colors = planes < 3 ? 1 : 3;
+  const int colors = acuity_color_channels (planes);
   const float alpha = planes == 4 ? sums[3] : planes == 2 ? sums[1] : 1.0F;
   const float scale = alpha > 1e-5F ? 1.0F / alpha : 0.0F;
 

@@ -86,7 +86,7 @@ unpack_row (const Transfer *transfer, int y, int channels, gboolean bytes)
   float *restrict to = acuity_row (transfer->image, 0, y);
   gsize plane = transfer->image->plane_size;
   gsize width = transfer->image->width;
-  int colors = channels < 3 ? 1 : 3;
+  int colors = acuity_color_channels (channels);
   gsize done = channels == 4 && !bytes
                    ? unpack_rgba (floats, transfer->pixels.stride, to, plane, width)
                    : 0;
@@ -116,7 +116,7 @@ pack_row (const Transfer *transfer, int y, int channels, gboolean bytes)
   const float *restrict from = acuity_row (transfer->image, 0, y);
   gsize plane = transfer->image->plane_size;
   gsize width = transfer->image->width;
-  int colors = channels < 3 ? 1 : 3;
+  int colors = acuity_color_channels (channels);
   gsize done = channels == 4 && !bytes
                    ? pack_rgba (from, plane, floats, transfer->pixels.stride, width)
                    : 0;

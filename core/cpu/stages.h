@@ -39,15 +39,20 @@ typedef float AcuityVector __attribute__ ((vector_size (ACUITY_LANES * 4), align
 #define ACUITY_IN_REGISTER(vector)
 #endif
 
-/* Shares `count` rows among the lane's threads. Does nothing on a failed lane, whose images may
- * have no memory. */
+/* Shares `count` items among the lane's threads, `fewest` or more to each. Does nothing on a failed
+ * lane, whose images may have no memory. */
+static inline void
+acuity_cpu_share (AcuityLane *lane, int count, int fewest, AcuityRangeFunc func, gpointer data)
+{
+  if (acuity_lane_poll (lane))
+    acuity_parallel (MIN (lane->threads, count / fewest), count, func, data);
+}
+
+/* The same for rows with little work in each. */
 static inline void
 acuity_cpu_rows (AcuityLane *lane, int count, AcuityRangeFunc func, gpointer data)
 {
-  const int fewest_per_thread = 64;
-
-  if (acuity_lane_poll (lane))
-    acuity_parallel (MIN (lane->threads, count / fewest_per_thread), count, func, data);
+  acuity_cpu_share (lane, count, 64, func, data);
 }
 
 /* Defines run_NAME(), which applies `formula` to the image `to` of its arguments, `step` pixels at

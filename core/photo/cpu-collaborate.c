@@ -253,8 +253,6 @@ acuity_photo_collaborate (AcuityLane *lane, const AcuityPhotoFilter *filter,
   Collaboration work
       = { filter, table, acuity_lane_image (lane, filter->noisy.width, filter->noisy.height, 2) };
 
-  if (acuity_lane_poll (lane))
-    acuity_parallel (MIN (lane->threads, filter->area.height / FEWEST_ROWS), filter->area.height,
-                     filter_band, &work);
+  acuity_cpu_share (lane, filter->area.height, FEWEST_ROWS, filter_band, &work);
   acuity_lane_rewind (lane, mark);
 }

@@ -174,6 +174,5 @@ match_rows (int start, int end, gpointer data)
 void
 acuity_photo_match (AcuityLane *lane, const AcuityImage *guide, const AcuityPhotoGroups *groups)
 {
-  if (acuity_lane_poll (lane))
-    acuity_parallel (lane->threads, groups->rows, match_rows, &(Matching){ guide, groups });
+  acuity_cpu_share (lane, groups->rows, 1, match_rows, &(Matching){ guide, groups });
 }

@@ -50,11 +50,7 @@ photo_wiener (float pilot, float variance)
 {
   float power = pilot * pilot + 1e-20F;
 
-#ifdef __CUDA_ARCH__
-  return __fdividef (power, power + variance);
-#else
-  return power / (power + variance);
-#endif
+  return ACUITY_QUOTIENT (power, power + variance);
 }
 
 /* A group counts for more, the less noise is left in it: `kept` sums the squared shares. */

@@ -14,16 +14,10 @@
 /* How far arithmetic may have moved a value of 0 or 1. */
 #define PHOTO_ROUNDING 1e-4F
 
-ACUITY_FORMULA int
-photo_color_planes (int channels)
-{
-  return channels < 3 ? 1 : 3;
-}
-
 ACUITY_FORMULA float
 photo_alpha (const AcuityImage *image, int x, int y)
 {
-  return image->planes % 2 == 0 ? acuity_row (image, image->planes - 1, y)[x] : 1.0F;
+  return acuity_has_alpha (image->planes) ? acuity_row (image, image->planes - 1, y)[x] : 1.0F;
 }
 
 ACUITY_FORMULA float
@@ -154,6 +148,6 @@ photo_join (const AcuityPhotoPixels *args, int x, int y)
         acuity_row (&args->to, c, y)[x]
             = photo_is_usable (original) && alpha != 0.0F ? value : original;
       }
-  if (args->to.planes % 2 == 0)
+  if (acuity_has_alpha (args->to.planes))
     acuity_row (&args->to, args->to.planes - 1, y)[x] = alpha;
 }

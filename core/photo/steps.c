@@ -123,7 +123,7 @@ acuity_photo_steps (AcuityLane *lane, const AcuityPhotoEffort *effort,
                     const AcuityPhotoTables *tables, const AcuityImage *input, AcuityRect tile)
 {
   const int margin = acuity_photo_margin (effort, tables);
-  const int planes = photo_color_planes (input->planes);
+  const int planes = acuity_color_channels (input->planes);
   const int x = margin - tile.x;
   const int y = margin - tile.y;
   /* Colour has little fine detail, so it takes a higher threshold than the usual 2.7 deviations. */

@@ -46,7 +46,7 @@ acuity_photo_band (int coefficient)
 static gboolean
 is_visible (const AcuityImage *input, int left, int top, int side)
 {
-  for (int y = top; y < top + side && input->planes % 2 == 0; y++)
+  for (int y = top; y < top + side && acuity_has_alpha (input->planes); y++)
     for (int x = left; x < left + side; x++)
       if (photo_alpha (input, x, y) == 0)
         return FALSE;
@@ -152,7 +152,7 @@ take_samples (const AcuityImage *input, const AcuityImage *image, int scale, int
 static void
 note_range (const AcuityImage *input, AcuityPhotoSurvey *part)
 {
-  for (int plane = 0; plane < photo_color_planes (input->planes); plane++)
+  for (int plane = 0; plane < acuity_color_channels (input->planes); plane++)
     for (int y = 0; y < input->height; y++)
       for (int x = 0; x < input->width; x++)
         {
@@ -168,7 +168,7 @@ survey_window (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *inpu
 {
   Surveyor *self = (Surveyor *)plan;
   AcuityPhotoSurvey *part = self->parts;
-  int planes = photo_color_planes (input->planes);
+  int planes = acuity_color_channels (input->planes);
   AcuityImage fine = acuity_lane_image (lane, tile.width, tile.height, planes);
   AcuityImage coarse = acuity_lane_image (lane, tile.width / PHOTO_COARSE_SCALE,
                                           tile.height / PHOTO_COARSE_SCALE, planes);
@@ -241,7 +241,7 @@ acuity_photo_survey (AcuityPhotoSurvey *survey, const AcuitySurface *source,
   ok = acuity_tiler_run (&self.plan, source, NULL, self.windows, self.count, &whole_windows, error);
 
   survey_init (survey);
-  survey->planes = photo_color_planes (format->channels);
+  survey->planes = acuity_color_channels (format->channels);
   for (AcuityPhotoSurvey *part = self.parts; part < self.parts + self.count; part++)
     {
       g_array_append_vals (survey->fine, part->fine->data, part->fine->len);

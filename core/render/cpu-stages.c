@@ -47,9 +47,7 @@ end_flushing (unsigned usual)
                                                                                                    \
   static void run_##name (AcuityLane *lane, const Args *args)                                      \
   {                                                                                                \
-    if (acuity_lane_poll (lane))                                                                   \
-      acuity_parallel (MIN (lane->threads, args->area.height / FEWEST_ROWS), args->area.height,    \
-                       name##_rows, (gpointer)args);                                               \
+    acuity_cpu_share (lane, args->area.height, FEWEST_ROWS, name##_rows, (gpointer)args);          \
   }
 
 #define LIST_STAGE(name, Args, weight) .name = run_##name,

@@ -83,7 +83,7 @@ acuity_render_finish (AcuityWorkspace *work, float share)
   color = smooth_along_edges (work, jagged, LAST_RADIUS);
   /* That rounds the corners off highlights, which can hold much of the picture's light. */
   levels = compare_levels (work, jagged, color, LAST_RADIUS, 0);
-  if (channels % 2 == 0)
+  if (acuity_has_alpha (channels))
     calm_alpha (work, color);
   work->stages->restore_level (work->lane,
                                &(AcuityMapArgs){ work->tile, { color, levels }, color });

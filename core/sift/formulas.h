@@ -61,9 +61,9 @@ acuity_sift_luma (const float *pixel, size_t plane, int channels)
 {
   float luma = channels < 3 ? pixel[0]
                             : 0.299F * pixel[0] + 0.587F * pixel[plane] + 0.114F * pixel[2 * plane];
-  float alpha = channels % 2 ? 1.0F : pixel[(channels - 1) * plane];
+  float alpha = pixel[(channels - 1) * plane];
 
-  if (channels % 2)
+  if (!acuity_has_alpha (channels))
     return luma;
   return alpha >= 0.25F ? luma / alpha : INFINITY;
 }

@@ -10,7 +10,7 @@ ACUITY_KERNEL (unpack, AcuityTransferArgs, ACUITY_THREADS, 1)
     return;
 
   const int channels = args.image.planes;
-  const int colors = channels < 3 ? 1 : 3;
+  const int colors = acuity_color_channels (channels);
   const size_t at = ((size_t)y * args.image.width + x) * channels;
   const uint8_t *codes = (const uint8_t *)args.pixels + at;
   const float *floats = (const float *)args.pixels + at;
@@ -33,7 +33,7 @@ ACUITY_KERNEL (pack, AcuityTransferArgs, ACUITY_THREADS, 1)
     return;
 
   const int channels = args.image.planes;
-  const int colors = channels < 3 ? 1 : 3;
+  const int colors = acuity_color_channels (channels);
   const size_t at = ((size_t)y * args.image.width + x) * channels;
 
   for (int c = 0; c < channels; c++)

@@ -230,7 +230,7 @@ agreement (const AcuityAdaptArgs *args, int x, int y, int dx, int dy)
   const Real difference
       = level_at (&args->estimate, x + dx, y + dy) - level_at (&args->estimate, x, y);
 
-  return real_max (1.0F - real_quotient (difference * difference, 1.5F * variance), real_of (0));
+  return real_max (1.0F - ACUITY_QUOTIENT (difference * difference, 1.5F * variance), real_of (0));
 }
 
 ACUITY_FORMULA void

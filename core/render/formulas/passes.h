@@ -8,14 +8,6 @@
 /* An error that two denoisers make apart from each other shrinks in their mean. */
 #define PILOT_SHARE 0.5F
 
-ACUITY_FORMULA int
-fold (int position, int first, int size)
-{
-  const int folded = acuity_modulo (position - first, 2 * size);
-
-  return first + acuity_min (folded, 2 * size - 1 - folded);
-}
-
 /* Fills the margins outside the layer. Doing it here spares the host a copy of each tile. */
 ACUITY_FORMULA void
 acuity_render_mirror (const AcuityMirrorArgs *args, int x, int y)
@@ -26,18 +18,12 @@ acuity_render_mirror (const AcuityMirrorArgs *args, int x, int y)
   for (int to = x; to < acuity_min (x + REAL_LANES, args->image.width); to++)
     if (!row_is_inside || to < layer.x || to >= layer.x + layer.width)
       {
-        const int column = fold (to, layer.x, layer.width);
-        const int row = fold (y, layer.y, layer.height);
+        const int column = layer.x + acuity_mirror (to - layer.x, layer.width);
+        const int row = layer.y + acuity_mirror (y - layer.y, layer.height);
 
         for (int plane = 0; plane < args->image.planes; plane++)
           acuity_row (&args->image, plane, y)[to] = acuity_row (&args->image, plane, row)[column];
       }
-}
-
-ACUITY_FORMULA Truth
-is_finite (Real value)
-{
-  return real_abs (value) < INFINITY;
 }
 
 /* NaN and Inf become the mean of their finite neighbours. */
@@ -46,7 +32,7 @@ mended_at (const AcuityImage *layer, int plane, int x, int y)
 {
   Real value = real_at (layer, plane, x, y);
 
-  if (real_any (is_finite (value) == 0))
+  if (real_any (real_is_finite (value) == 0))
     {
       Real sum = real_of (0);
       Real count = real_of (TINY);
@@ -56,10 +42,10 @@ mended_at (const AcuityImage *layer, int plane, int x, int y)
         {
           const Real other = real_at (layer, plane, x + i % 3 - 1, y + i / 3 - 1);
 
-          sum += real_pick (is_finite (other), other, real_of (0));
-          count += real_pick (is_finite (other), real_of (1), real_of (0));
+          sum += real_pick (real_is_finite (other), other, real_of (0));
+          count += real_pick (real_is_finite (other), real_of (1), real_of (0));
         }
-      value = real_pick (is_finite (value), value, sum / count);
+      value = real_pick (real_is_finite (value), value, sum / count);
     }
   return real_clamp (value, -LARGEST, LARGEST);
 }
@@ -71,17 +57,12 @@ color_at (const AcuityImage *layer, int c, int x, int y)
   return layer->planes == 0 ? real_of (0) : mended_at (layer, layer->planes < 3 ? 0 : c, x, y);
 }
 
-ACUITY_FORMULA int
-has_alpha (const AcuityImage *layer)
-{
-  return layer->planes == 2 || layer->planes == 4;
-}
-
 ACUITY_FORMULA Real
 alpha_at (const AcuityImage *layer, int x, int y)
 {
-  return has_alpha (layer) ? real_clamp (mended_at (layer, layer->planes - 1, x, y), 0, 1)
-                           : real_of (1);
+  return acuity_has_alpha (layer->planes)
+             ? real_clamp (mended_at (layer, layer->planes - 1, x, y), 0, 1)
+             : real_of (1);
 }
 
 /* Of the light, by the renderer's own account. */
@@ -135,7 +116,7 @@ ACUITY_FORMULA void
 acuity_render_deliver (const AcuityDeliverArgs *args, int x, int y)
 {
   const AcuityPasses *passes = &args->passes;
-  const int colors = passes->color.planes < 3 ? 1 : 3;
+  const int colors = acuity_color_channels (passes->color.planes);
   const Real share = real_of (args->share);
   const Real old_alpha = alpha_at (&passes->color, x, y);
   Real alpha = real_mix (old_alpha, real_clamp (real_at (&args->color, 3, x, y), 0, 1), share);
@@ -156,6 +137,6 @@ acuity_render_deliver (const AcuityDeliverArgs *args, int x, int y)
       real_put (&args->result, c, x, y,
                 real_pick (alpha > 0.0F, color / real_max (alpha, real_of (TINY)), real_of (0)));
     }
-  if (has_alpha (&passes->color))
+  if (acuity_has_alpha (passes->color.planes))
     real_put (&args->result, colors, x, y, alpha);
 }

@@ -112,7 +112,7 @@ patch_distance (const float *a, const float *b)
         const Sample one = sample_at (a + dy * SAMPLE_ROW + dx);
         const Sample other = sample_at (b + dy * SAMPLE_ROW + dx);
 
-        sum += real_quotient (guide_distance (&one, &other), one.tolerance + other.tolerance);
+        sum += ACUITY_QUOTIENT (guide_distance (&one, &other), one.tolerance + other.tolerance);
       }
   return real_clamp (sum * (1.0F / (float)(side * side)) - PATCH_NOISE, 0, 1e6F);
 }
@@ -141,10 +141,10 @@ compare (const AcuityRegressArgs *args, const Sample *center, const Sample *samp
   distance = (8 + windows->per_pixel * (float)(dx * dx + dy * dy)) + squares[2]
              + windows->per_albedo * squares[0] + windows->per_normal * squares[1];
   if (windows->compares_patches)
-    nearness = real_quotient (real_of (8), distance + patch_distance (center->at, sample->at));
+    nearness = ACUITY_QUOTIENT (real_of (8), distance + patch_distance (center->at, sample->at));
   else
-    nearness
-        = real_quotient (8.0F * tolerance, distance * tolerance + guide_distance (center, sample));
+    nearness = ACUITY_QUOTIENT (8.0F * tolerance,
+                                distance * tolerance + guide_distance (center, sample));
   return real_square (real_square (nearness));
 }
 

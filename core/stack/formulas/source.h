@@ -38,7 +38,7 @@ stack_take (const AcuityStackSource *source, int x, int y)
       pixel.color[c] = real_at (&source->pixels, acuity_min (c, source->colors - 1), x, y);
       if (source->has_alpha)
         pixel.color[c] /= alpha;
-      covers &= real_abs (pixel.color[c]) < INFINITY;
+      covers &= real_is_finite (pixel.color[c]);
     }
   pixel.mask = source->mask.data ? real_at (&source->mask, 0, x, y) : real_of (1);
   covers &= (alpha > 0.0F) & (pixel.mask >= 0.0F);
