@@ -16,8 +16,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 from common import BUILD, HEIGHT, WIDTH, header, row, verdict
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "gimp"))
 from features import leaves
 from harness import Gimp
 from in_gimp import measure

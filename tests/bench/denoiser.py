@@ -42,15 +42,6 @@ def denoise(passes, device="cpu", method="collaborative", runs=1):
     return result[..., :3] * result[..., 3:], float(ms)
 
 
-def psnr(picture, reference):
-    """After clipping and sRGB encoding."""
-    a, b = (
-        np.where(v < 0.0031308, 12.92 * v, 1.055 * v ** (1 / 2.4) - 0.055)
-        for v in (picture[..., :3].clip(0, 1), reference[..., :3].clip(0, 1))
-    )
-    return float(-10 * np.log10(np.mean((a - b) ** 2) + 1e-20))
-
-
 class Oidn:
     """One of its filters on the processor, ready to run."""
 

@@ -11,8 +11,6 @@ from pathlib import Path
 
 import numpy as np
 from common import BUILD, HEIGHT, WIDTH, header, row, verdict
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "gimp"))
 from harness import Gimp, batch, convolve, live, scheme
 
 WARM_RUNS = 5

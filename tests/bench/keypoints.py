@@ -14,8 +14,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 from common import BUILD, HEIGHT, WIDTH, header, median_ms, row, verdict
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "gimp"))
 from features import agreement, correct_matches, leaves, opencv_features, opencv_sift, partners
 from harness import Gimp
 from in_gimp import measure

@@ -9,18 +9,16 @@ import os
 import shlex
 import statistics
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import oracle
 from common import BUILD, HEIGHT, WIDTH, header, row, verdict
+from harness import Gimp, arguments
 from in_gimp import measure
 from PIL import Image
 from skimage import data
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "gimp"))
-from harness import Gimp, arguments
 
 PARTS = ["quality", "speed", "gimp", "memory"]
 QUALITIES = ["best", "fast"]
@@ -45,8 +43,7 @@ def call(**settings):
 
 
 def psnr(picture, truth):
-    error = np.atleast_3d(picture).astype(float) - np.atleast_3d(truth)
-    return 10 * np.log10(255**2 / max(np.mean(error**2), 1e-4))
+    return oracle.psnr(picture / 255, truth / 255)
 
 
 def with_noise(picture, sigma):

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 from common import header, row, verdict
-from denoiser import OIDN, denoise, oidn_at_its_best, psnr, read
+from denoiser import OIDN, denoise, oidn_at_its_best, read
+from oracle import displayed_psnr
 
 RENDERS = Path(__file__).parents[1] / "data/renders"
 SCENES = ["room", "bokeh", "cutout", "room128"]
@@ -28,7 +29,10 @@ def scores(passes, oidn, reference):
     """Each way's PSNR, and its change of the mean brightness in per cent."""
     results = [way(passes, oidn) for way in WAYS.values()]
     mean = passes["color"][..., :3].mean()
-    return [(psnr(one, reference), 100 * abs(one[..., :3].mean() / mean - 1)) for one in results]
+    return [
+        (displayed_psnr(one, reference), 100 * abs(one[..., :3].mean() / mean - 1))
+        for one in results
+    ]
 
 
 def print_table(title, columns, table, targets):

@@ -6,7 +6,8 @@ import subprocess
 
 import numpy as np
 from common import header, median_ms, row, verdict
-from denoiser import OIDN, Oidn, denoise, psnr, read
+from denoiser import OIDN, Oidn, denoise, read
+from oracle import displayed_psnr
 from render_quality import RENDERS, SCENES
 
 METHODS = {"collaborative": 25, "adaptive": 100}
@@ -34,7 +35,7 @@ def on_the_card(passes, on_cpu):
     header("Denoise Render on the card", "Frame", "Method", "ms", "Also", "Target")
     for method, target in METHODS.items():
         result, ms = denoise(passes, "cuda", method, 12)
-        agreement = psnr(result, on_cpu[method])
+        agreement = displayed_psnr(result, on_cpu[method])
         met = verdict(f"{target} ms, 50 dB", ms <= target and agreement >= 50)
         row("1920x1080", method, ms, f"{agreement:.0f} dB from the processor's", met)
     large = frame(7680, 4320)

@@ -16,11 +16,10 @@ import tempfile
 import time
 
 import numpy as np
+import stack_oracle as oracle
 from common import BUILD, HEIGHT, WIDTH, header, row, verdict
 from in_gimp import Gimp, measure
-
-# isort: split
-import stack_oracle as oracle
+from oracle import psnr
 
 LAYERS = 30
 FEW = 5
@@ -115,7 +114,7 @@ def pictures(gimp, _):
 
     sharp, frames = oracle.focus_series(rng, 900, 600)
     results = both(gimp, noisy(frames), "focus")
-    row("Focus, a tilted plane: PSNR, dB", *(oracle.psnr(each, sharp) for each in results))
+    row("Focus, a tilted plane: PSNR, dB", *(psnr(each, sharp) for each in results))
     sharp, frames = oracle.edge_series(900, 600)
     halos = [
         np.abs(oracle.blur(each - sharp, 2)).max() for each in both(gimp, noisy(frames), "focus")

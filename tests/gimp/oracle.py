@@ -16,6 +16,16 @@ def encode(light):
     return np.where(light <= 0.0031308, light * 12.92, 1.055 * np.abs(light) ** (1 / 2.4) - 0.055)
 
 
+def psnr(picture, truth):
+    """In dB, for values from 0 to 1."""
+    return -10 * np.log10(np.mean((picture - truth) ** 2) + 1e-20)
+
+
+def displayed_psnr(light, truth):
+    """Of linear colours, after clipping and sRGB encoding."""
+    return psnr(*(encode(one[..., :3].clip(0, 1)) for one in (light, truth)))
+
+
 def filtered(pixels, kernel, border="replicate", flip=True):
     """Each channel alone."""
     method = ndimage.convolve if flip else ndimage.correlate

@@ -2,6 +2,7 @@
 
 import numpy as np
 from harness import arguments
+from oracle import encode
 from scipy import ndimage
 
 KERNEL = np.array([1, 4, 6, 4, 1]) / 16
@@ -18,14 +19,6 @@ def open_series(gimp, frames, prefix="frame"):
         gimp.write(f"{prefix}{i}.tif", frame)
     rest = (f'(add-layer image "{prefix}{i}.tif")' for i in range(1, len(frames)))
     return [f'(define image (open "{prefix}0.tif"))', *rest]
-
-
-def decode(values):
-    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
-
-
-def encode(values):
-    return np.where(values <= 0.0031308, values * 12.92, 1.055 * values ** (1 / 2.4) - 0.055)
 
 
 def as_words(values):
@@ -85,10 +78,6 @@ def exposure_weights(frames):
     bell = np.exp(-((frames.mean(axis=3, keepdims=True) - 0.5) ** 2) / (2 * 0.2**2))
     weights = bell + 0.2 * np.ptp(frames, axis=3, keepdims=True)
     return weights / weights.sum(axis=0)
-
-
-def psnr(actual, expected):
-    return -10 * np.log10(np.mean((actual - expected) ** 2))
 
 
 def focus_series(rng, width, height, count=5):

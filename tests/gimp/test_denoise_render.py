@@ -45,8 +45,7 @@ def premultiplied(gimp, name):
 
 
 def psnr(gimp, name):
-    a, b = (oracle.encode(premultiplied(gimp, one).clip(0, 1)) for one in (name, "reference"))
-    return -10 * np.log10(np.mean((a - b) ** 2))
+    return oracle.displayed_psnr(premultiplied(gimp, name), premultiplied(gimp, "reference"))
 
 
 @pytest.mark.parametrize("scene", TARGETS)

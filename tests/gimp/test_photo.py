@@ -7,6 +7,7 @@ import numpy as np
 from features import leaves
 from harness import arguments
 from numpy.testing import assert_allclose, assert_array_equal
+from oracle import psnr
 from PIL import Image
 from scipy import ndimage
 
@@ -25,10 +26,6 @@ def denoise_each(gimp, cases):
         forms += [f'(export image "{name}-out.tif")']
     gimp.run(*forms)
     return {name: gimp.read(f"{name}-out.tif") for name in cases}
-
-
-def psnr(picture, truth):
-    return -10 * np.log10(np.mean((picture - truth) ** 2) + 1e-20)
 
 
 def scene(width=256, height=192):

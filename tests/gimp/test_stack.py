@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 import stack_oracle as oracle
-from stack_oracle import as_words, decode, encode, open_series, psnr, stack
+from oracle import decode, encode, psnr
+from stack_oracle import as_words, open_series, stack
 
 
 def keep(name, *drawables, **settings):

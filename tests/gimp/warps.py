@@ -6,6 +6,7 @@ Matrices lead from a frame to the reference, with the first pixel's centre at (0
 import cv2
 import numpy as np
 from features import leaves
+from oracle import decode, encode
 
 CENTRES = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
 
@@ -41,15 +42,6 @@ def corner_error(found, truth, size):
     return float(np.linalg.norm(places[0] - places[1], axis=2).mean())
 
 
-def to_linear(values):
-    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
-
-
-def to_encoded(light):
-    light = np.clip(light, 0, 1)
-    return np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
-
-
 class Scene:
     """A picture that reaches `margin` past the reference, and has twice its resolution: frames are
     binned from it as a sensor would, and owe nothing to any interpolation of each other."""
@@ -58,7 +50,7 @@ class Scene:
         self.size, self.margin = size, margin
         if picture is None:
             picture = leaves(2 * (size[0] + 2 * margin), 2 * (size[1] + 2 * margin), 9, seed, 3)
-        self.light = to_linear(picture.astype(np.float32) / 255)
+        self.light = decode(picture.astype(np.float32) / 255)
 
     def frame(self, matrix=None, ev=0, noise=2, blur=0, size=None, seed=0):
         """In 8-bit RGB, with `noise` in its levels."""
@@ -75,6 +67,6 @@ class Scene:
         light = cv2.resize(light, (width, height), interpolation=cv2.INTER_AREA)
         if blur:
             light = cv2.GaussianBlur(light, (0, 0), blur)
-        values = 255 * to_encoded(light * np.float32(2.0**ev))
+        values = 255 * encode(np.clip(light * np.float32(2.0**ev), 0, 1))
         values += noise * np.random.default_rng(seed).standard_normal(values.shape, np.float32)
         return np.clip(values.round(), 0, 255).astype(np.uint8)

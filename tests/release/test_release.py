@@ -77,10 +77,6 @@ def call(name, **settings):
     return f"(plug-in-acuity-{name} #:run-mode RUN-NONINTERACTIVE #:image image {rest})"
 
 
-def psnr(first, second):
-    return -10 * np.log10(np.mean((first - second) ** 2))
-
-
 def assert_blurred(result, photo):
     wanted = ndimage.uniform_filter(photo / 255, (9, 9, 1), mode="nearest")
     assert_allclose(result[..., :3], wanted, atol=0.6 / 255)
@@ -118,7 +114,7 @@ def test_denoise_photo(gimp, photo):
     gimp.write("in.tif", noisy)
     gimp.run(OPEN, call("denoise-photo", output="replace"), EXPORT)
     result = gimp.read("out.tif")[..., :3]
-    before, after = psnr(noisy / 255, photo / 255), psnr(result, photo / 255)
+    before, after = oracle.psnr(noisy / 255, photo / 255), oracle.psnr(result, photo / 255)
 
     picture = Path(os.environ["ACUITY_RESULTS"], f"photo-{DEVICE}.png")
     picture.parent.mkdir(parents=True, exist_ok=True)
@@ -163,7 +159,7 @@ def test_open_passes_and_denoise_render(gimp):
         EXPORT,
     )
     result, reference = (gimp.read(name)[..., :3] for name in ("out.tif", "reference.tif"))
-    assert psnr(oracle.encode(result.clip(0, 1)), oracle.encode(reference.clip(0, 1))) > 33.4
+    assert oracle.displayed_psnr(result, reference) > 33.4
 
 
 def test_batch(user, gimp, photo):
