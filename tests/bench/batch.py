@@ -26,11 +26,10 @@ def main():
         photo = large_photo()
         for index in range(FILES):
             gimp.write(f"in/{index}.tif", photo[index : index + 1080, :1920])
-        said = gimp.run('(say "gpu" (cadr (plug-in-acuity-devices #:run-mode RUN-NONINTERACTIVE)))')
 
         title = f"Denoise Photo on {FILES} TIFF files of 1920 x 1080, in a running GIMP, s a file"
         header(title, "Device", "One batch", "A call for each file")
-        for device in ["cuda", "auto", "cpu"] if said["gpu"] == "1" else ["cpu"]:
+        for device in ["cuda", "auto", "cpu"] if gimp.has_gpu() else ["cpu"]:
             calls = {
                 "batch": call(inputs, output, device),
                 "each": " ".join(call(file, output, device) for file in inputs.iterdir()),

@@ -121,8 +121,7 @@ def main():
         gimp.write(
             "photo.tif", np.random.default_rng(0).integers(1, 256, (HEIGHT, WIDTH, 4), np.uint8)
         )
-        said = gimp.run('(say "gpu" (cadr (plug-in-acuity-devices #:run-mode RUN-NONINTERACTIVE)))')
-        devices = ["cuda", "auto", "cpu"] if said["gpu"] == "1" else ["cpu"]
+        devices = ["cuda", "auto", "cpu"] if gimp.has_gpu() else ["cpu"]
         for part in sys.argv[1:] or ["speed", "scaling"]:
             {"speed": speed, "scaling": scaling}[part](gimp, devices)
 

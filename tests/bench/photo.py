@@ -128,8 +128,7 @@ def main():
         return
     with tempfile.TemporaryDirectory() as folder:
         gimp = Gimp(folder)
-        said = gimp.run('(say "gpu" (cadr (plug-in-acuity-devices #:run-mode RUN-NONINTERACTIVE)))')
-        devices = ["cuda", "cpu"] if said["gpu"] == "1" else ["cpu"]
+        devices = ["cuda", "cpu"] if gimp.has_gpu() else ["cpu"]
         if "speed" in parts:
             speed_table(devices)
         if "gimp" in parts:

@@ -141,9 +141,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         gimp = Gimp(folder)
         os.environ["ACUITY_PROFILE"] = str(gimp.folder / "profile")
-        said = gimp.run('(say "gpu" (cadr (plug-in-acuity-devices #:run-mode RUN-NONINTERACTIVE)))')
+        devices = ["cuda", "cpu"] if gimp.has_gpu() else ["cpu"]
         for part in sys.argv[1:] or parts:
-            parts[part](gimp, ["cuda", "cpu"] if said["gpu"] == "1" else ["cpu"])
+            parts[part](gimp, devices)
 
 
 if __name__ == "__main__":

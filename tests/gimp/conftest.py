@@ -17,11 +17,9 @@ def rng():
 
 @pytest.fixture(scope="session")
 def has_gpu(tmp_path_factory):
-    said = Gimp(tmp_path_factory.mktemp("devices")).run(
-        '(say "gpu" (cadr (plug-in-acuity-devices #:run-mode RUN-NONINTERACTIVE)))'
-    )
-    assert said["gpu"] == "1" or not os.environ.get("ACUITY_REQUIRE_GPU")
-    return said["gpu"] == "1"
+    found = Gimp(tmp_path_factory.mktemp("devices")).has_gpu()
+    assert found or not os.environ.get("ACUITY_REQUIRE_GPU")
+    return found
 
 
 @pytest.fixture(params=["cpu", "cuda"])

@@ -119,3 +119,7 @@ class Gimp:
             r"(Acuity|\(acuity:\d+\)).*(CRITICAL|WARNING)(?!.*gimp_flush)|fatal error", self.output
         ), self.output
         return dict(re.findall(r"^said (\S+) (.*)$", self.output, re.MULTILINE))
+
+    def has_gpu(self):
+        said = self.run('(say "gpu" (cadr (plug-in-acuity-devices #:run-mode RUN-NONINTERACTIVE)))')
+        return said["gpu"] == "1"
