@@ -13,11 +13,19 @@
 (define (say key value)
   (display "\nsaid ") (display key) (display " ") (display value) (newline))
 
-; With its profile, the exporter writes the values as they are stored.
+(define (encoded-grey? image)
+  (and (= (car (gimp-image-get-base-type image)) GRAY)
+       (memv (car (gimp-image-get-precision image))
+             (list PRECISION-U8-NON-LINEAR PRECISION-U16-NON-LINEAR PRECISION-U32-NON-LINEAR
+                   PRECISION-HALF-NON-LINEAR PRECISION-FLOAT-NON-LINEAR))))
+
+; The values as they are stored. Without a profile, the exporter encodes linear ones. With it, it
+; takes encoded grey to linear light and back, by whichever of babl's approximate curves is quickest
+; at that moment: a value of 4 moves by up to 2e-4.
 (define (export image name)
   (file-tiff-export #:run-mode RUN-NONINTERACTIVE #:image image #:file (path name)
-                    #:include-color-profile TRUE #:save-transparent-pixels TRUE
-                    #:include-thumbnail FALSE))
+                    #:include-color-profile (if (encoded-grey? image) FALSE TRUE)
+                    #:save-transparent-pixels TRUE #:include-thumbnail FALSE))
 
 ; One drawable of an image that has no profile of its own.
 (define (export-drawable drawable name)

@@ -6,7 +6,7 @@ import numpy as np
 import oracle
 import pytest
 from harness import Raw, convolve, live
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 
 OPEN = '(define image (open "in.tif"))'
@@ -18,6 +18,18 @@ def run_each(gimp, calls, before=""):
     gimp.run(*(f'{OPEN} {before} {call} (export image "{i}.tif")' for i, call in enumerate(calls)))
     assert "in place of the GPU" not in gimp.output
     return [gimp.read(f"{i}.tif") for i in range(len(calls))]
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_pixels_pass_unchanged(gimp, rng, channels):
+    """With no filter, which proves the tests' own way in and out, and with a kernel of one cell."""
+    pixels = rng.random((40, 50, channels), np.float32) * 8 - 4
+    if channels % 2 == 0:
+        pixels[..., -1] = 0.5
+    gimp.write("in.tif", pixels)
+    calls = ["", *(call(kernel=np.ones((1, 1)), space="perceptual") for call in (convolve, live))]
+    for result, call in zip(run_each(gimp, calls), calls, strict=True):
+        assert_array_equal(result, pixels, err_msg=call)
 
 
 @WAYS
