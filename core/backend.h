@@ -17,13 +17,6 @@ typedef enum
   ACUITY_BACKEND_READY,
 } AcuityBackendState;
 
-/* Interleaved pixels in host memory. */
-typedef struct
-{
-  guint8 *data;
-  gsize stride;
-} AcuityPixels;
-
 /* Stages return nothing. A failure is kept in the lane, and later stages on it do no harm. */
 typedef struct
 {

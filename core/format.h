@@ -12,6 +12,13 @@ typedef enum
   ACUITY_SPACE_PERCEPTUAL, /* Encoded with the layer's tone curve. */
 } AcuitySpace;
 
+/* Interleaved pixels in host memory. */
+typedef struct
+{
+  guint8 *data;
+  gsize stride;
+} AcuityPixels;
+
 /* Back ends take interleaved bytes, with `curve`, or interleaved floats. Everything else is turned
  * into floats by babl first. Alpha, where there is one, is the last channel. */
 typedef struct

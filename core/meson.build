@@ -19,7 +19,13 @@ endif
 # Loops that the compiler vectorises must round alike in their vector and scalar parts, or a pixel
 # would depend on its place in a tile. So only those written in vectors may fuse operations.
 stage_sources = [{
-  'off': files('cpu/stages.c', 'cpu/pixels.c', 'convolve/cpu-fft.c', 'convolve/cpu-response.c'),
+  'off': files(
+    'cpu/stages.c',
+    'cpu/pixels.c',
+    'convolve/cpu-fft.c',
+    'convolve/cpu-response.c',
+    'convolve/cpu-rgba.c',
+  ),
   'fast': files('convolve/cpu-direct.c'),
 }]
 filter_sources = []

@@ -83,6 +83,11 @@ compute_band (const AcuityPlan *plan, AcuityLane *lane, const AcuityParcel *parc
   acuity_lane_rewind (lane, 0);
   if (!acuity_lane_ok (lane))
     return;
+  if (plan->compute_stored)
+    {
+      plan->compute_stored (plan, lane, parcel->input, parcel->output, parcel->tile);
+      return;
+    }
 
   result = plan->placed ? combine_pieces (plan, lane, parcel)
                         : compute_from_source (plan, lane, parcel);

@@ -41,6 +41,9 @@ struct AcuityPlan
    * several lanes at once. */
   AcuityImage (*compute) (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *input,
                           AcuityRect tile);
+  /* If not NULL, in place of `compute`: from stored pixels with the margins to stored pixels. */
+  void (*compute_stored) (const AcuityPlan *plan, AcuityLane *lane, AcuityPixels input,
+                          AcuityPixels output, AcuityRect tile);
 
   /* In place of a source and `compute`: any number of inputs, and a piece of each for
    * `combine` to unpack when it needs it. `format` is then the sink's alone, nothing is padded, and

@@ -9,6 +9,9 @@
 #define BUS_BYTES_PER_SECOND 6e9
 #define GPU_VISIT_SECONDS 5e-4
 
+/* Up to this size, the processor waits for memory more than it computes. */
+#define SMALL_KERNEL 7
+
 struct AcuityConvolution
 {
   AcuityPlan plan; /* First, so that the tiler's callbacks can cast it back. */
@@ -79,6 +82,17 @@ compute_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *input
   return sums;
 }
 
+static void
+compute_rgba_tile (const AcuityPlan *plan, AcuityLane *lane, AcuityPixels input,
+                   AcuityPixels output, AcuityRect tile)
+{
+  const AcuityConvolution *self = (const AcuityConvolution *)plan;
+
+  lane->backend->convolve.filter_rgba (lane,
+                                       &(AcuityRgbaPass){ self->recipe, self->kernel->weights.taps,
+                                                          input, output, tile.width, tile.height });
+}
+
 static gsize
 scratch_bytes (const AcuityPlan *plan, int width, int height)
 {
@@ -124,6 +138,16 @@ precision_for (const AcuityConvolution *self)
   return self->format->curve ? ACUITY_PRECISION_SINGLE : ACUITY_PRECISION_BY_BLOCK;
 }
 
+static gboolean
+suits_one_pass (const AcuityConvolution *self)
+{
+  const AcuityRecipe *recipe = &self->recipe;
+
+  return self->format->channels == 4 && !self->format->curve && !self->format->to_float
+         && MAX (recipe->kernel_width, recipe->kernel_height) <= SMALL_KERNEL
+         && recipe->response != ACUITY_RESPONSE_HMAX && !has_edges_to_mend (recipe);
+}
+
 /* Whole blocks that make whole tiles of the layer, `wanted` pixels at least. */
 static int
 tile_length (int block, int wanted, int extent)
@@ -148,6 +172,9 @@ plan_for (AcuityConvolution *self, const AcuityBackend *backend)
 
   plan->backend = backend;
   plan->band_height = 0;
+  plan->compute_stored = NULL;
+  if (backend->convolve.filter_rgba && method.kind == ACUITY_METHOD_DIRECT && suits_one_pass (self))
+    plan->compute_stored = compute_rgba_tile;
   if (method.kind == ACUITY_METHOD_FFT)
     plan->blocks = acuity_method_blocks (&method);
   else
@@ -155,8 +182,8 @@ plan_for (AcuityConvolution *self, const AcuityBackend *backend)
       height = MAX (height, MIN (4 * self->recipe.kernel_height, 4096));
       plan->blocks = (AcuityRect){ area.width <= width ? area.x : 0,
                                    area.height <= height ? area.y : 0, 1, 1 };
-      /* Small kernels wait for memory, and their margins cost little to take again. */
-      if (!backend->is_gpu && self->recipe.kernel_height <= 7)
+      /* Margins so small cost little to take again. */
+      if (!backend->is_gpu && self->recipe.kernel_height <= SMALL_KERNEL)
         plan->band_height = 33;
     }
   plan->tile_width = tile_length (plan->blocks.width, width, area.width);

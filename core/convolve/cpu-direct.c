@@ -1,14 +1,7 @@
 /* Direct correlation. A strip of ROWS x VECTORS sums stays in registers, and each vector that is
  * loaded serves all of the strip's rows. Every pixel adds its taps in the same order, wherever it
  * lies in a strip or a tile. */
-#include "core/cpu/stages.h"
-
-#define VECTORS 4
-#if ACUITY_LANES == 4
-#define ROWS 2 /* Without FMA, products need registers too. */
-#else
-#define ROWS 3
-#endif
+#include "core/convolve/cpu-strip.h"
 
 /* Longer kernels are summed patch by patch, which keeps the rounding error of a sum small. */
 #define PATCH_TAPS 320
@@ -24,6 +17,7 @@ typedef struct
   const float *from;
   float *to;
   gsize from_pitch, to_pitch;
+  gsize step; /* From a pixel to the next. */
   AcuityTaps taps;
   gboolean add;
 } Strip;
@@ -44,7 +38,8 @@ add_source_row (AcuityVector sums[ROWS][VECTORS], const Strip *strip, int y, int
       ACUITY_UNROLL
       for (gsize v = 0; v < VECTORS; v++)
         {
-          AcuityVector source = *(const AcuityVector *)(pixels + x + v * ACUITY_LANES);
+          AcuityVector source
+              = *(const AcuityVector *)(pixels + x * strip->step + v * ACUITY_LANES);
 
           ACUITY_IN_REGISTER (source);
           ACUITY_UNROLL
@@ -85,8 +80,8 @@ sum_strip (const Strip *strip, int rows)
             ACUITY_UNROLL
             for (gsize v = 0; v < VECTORS; v++)
               sums[row][v] += strip->taps.values[x]
-                              * *(const AcuityVector *)(strip->from + row * strip->from_pitch + x
-                                                        + v * ACUITY_LANES);
+                              * *(const AcuityVector *)(strip->from + row * strip->from_pitch
+                                                        + x * strip->step + v * ACUITY_LANES);
           }
       }
 
@@ -109,11 +104,10 @@ sum_strip (const Strip *strip, int rows)
 ACUITY_ALWAYS_INLINE void
 sum_rows (Strip strip, int width, int rows, int taps_across)
 {
-  const int step = VECTORS * ACUITY_LANES;
-
   strip.taps.width = taps_across;
 
-  for (int x = 0; x < width; x += step, strip.from += step, strip.to += step)
+  for (int x = 0; x < width;
+       x += STRIP_FLOATS, strip.from += STRIP_FLOATS, strip.to += STRIP_FLOATS)
     sum_strip (&strip, rows);
 }
 
@@ -123,6 +117,7 @@ sum_patch (const Correlation *job, AcuityRect patch, int plane, int start, int e
   Strip strip = {
     .from_pitch = job->from->pitch,
     .to_pitch = job->to->pitch,
+    .step = 1,
     .taps = { job->taps.values + patch.y * job->taps.pitch + patch.x, patch.width, patch.height,
               job->taps.pitch },
     .add = patch.x > 0 || patch.y > 0,
@@ -143,6 +138,20 @@ sum_patch (const Correlation *job, AcuityRect patch, int plane, int start, int e
       else
         sum_rows (strip, job->to->width, ROWS, patch.width);
     }
+}
+
+void
+acuity_sum_rgba_strip (const float *from, gsize pitch, const AcuityTaps *taps,
+                       float to[ROWS][STRIP_FLOATS])
+{
+  Strip strip = { from, (float *)to, pitch, STRIP_FLOATS, 4, *taps };
+
+  if (taps->width == 3)
+    sum_rows (strip, STRIP_FLOATS, ROWS, 3);
+  else if (taps->width == 5)
+    sum_rows (strip, STRIP_FLOATS, ROWS, 5);
+  else
+    sum_rows (strip, STRIP_FLOATS, ROWS, taps->width);
 }
 
 static void

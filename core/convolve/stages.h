@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/convolve/formulas.h"
+#include "core/format.h"
 
 #include <glib.h>
 
@@ -30,6 +31,15 @@ acuity_spectrum_bytes (int width, int height, gboolean wide)
 {
   return (gsize)width * height * 2 * (wide ? sizeof (double) : sizeof (float));
 }
+
+/* What `filter_rgba` works on. `from` is larger than `to` by the kernel's size less one. */
+typedef struct
+{
+  AcuityRecipe recipe;
+  AcuityTaps taps;
+  AcuityPixels from, to;
+  int width, height; /* Of `to`. */
+} AcuityRgbaPass;
 
 typedef struct
 {
@@ -59,4 +69,8 @@ typedef struct
   /* `table` is the kernel's summed-area table, in host memory. */
   void (*mend_edges) (AcuityLane *lane, const AcuityEdges *edges, const double *table);
   void (*finish) (AcuityLane *lane, const AcuityFinish *finish);
+
+  /* NULL, or `unpack`, `correlate`, `finish` and `pack` at once, for RGBA floats and a response
+   * other than Hmax. Its scratch is one copy of `from`. */
+  void (*filter_rgba) (AcuityLane *lane, const AcuityRgbaPass *pass);
 } AcuityConvolveStages;

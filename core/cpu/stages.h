@@ -75,6 +75,7 @@ acuity_cpu_rows (AcuityLane *lane, int count, AcuityRangeFunc func, gpointer dat
 #define acuity_add_render_stages ACUITY_FOR_ISA (acuity_add_render_stages)
 #define acuity_add_pixel_stages ACUITY_FOR_ISA (acuity_add_pixel_stages)
 #define acuity_add_direct_stage ACUITY_FOR_ISA (acuity_add_direct_stage)
+#define acuity_add_rgba_stage ACUITY_FOR_ISA (acuity_add_rgba_stage)
 #define acuity_add_fft_stages ACUITY_FOR_ISA (acuity_add_fft_stages)
 #define acuity_add_response_stages ACUITY_FOR_ISA (acuity_add_response_stages)
 #define acuity_add_sift_stages ACUITY_FOR_ISA (acuity_add_sift_stages)
@@ -85,6 +86,7 @@ acuity_cpu_rows (AcuityLane *lane, int count, AcuityRangeFunc func, gpointer dat
 void acuity_add_pixel_stages (AcuityBackend *backend);
 void acuity_add_render_stages (AcuityRenderStages *stages);
 void acuity_add_direct_stage (AcuityConvolveStages *stages);
+void acuity_add_rgba_stage (AcuityConvolveStages *stages);
 void acuity_add_fft_stages (AcuityConvolveStages *stages);
 void acuity_add_response_stages (AcuityConvolveStages *stages);
 void acuity_add_sift_stages (AcuitySiftStages *stages);

@@ -138,7 +138,7 @@ reference_pixel (const Reference *reference, int x, int y, float *result)
       if (hmax)
         value = sums.e[c] == 0.0 ? 0.0 : value / sqrt (sums.e[c]);
       else if (alpha <= 0.0)
-        value = 0.0;
+        value *= 0.0; /* NaN and Inf reach clear pixels too. */
       else if (has_alpha && !averages)
         value = sums.u * own[c] + (value - own[c] * sums.s[colors]) / alpha;
       else

@@ -216,6 +216,47 @@ test_same_bytes (const AcuityBackend *backend)
     }
 }
 
+/* The processor has a pass of its own for these. The sizes end tiles within strips and rows. */
+static void
+test_small_kernels_on_rgba (const AcuityBackend *backend)
+{
+  static const AcuityBorder borders[]
+      = { ACUITY_BORDER_REPLICATE, ACUITY_BORDER_MIRROR, ACUITY_BORDER_WRAP, ACUITY_BORDER_ZERO };
+  AcuityConvolveSettings settings = default_settings ();
+
+  for (int round = 0; round < 49; round++)
+    {
+      /* A negative weight makes a kernel keep alpha. */
+      g_autoptr (AcuityKernel) kernel
+          = kernel_new_random (round % 7 + 1, round / 7 + 1, round % 3 ? 0.1 : -1.0, FALSE);
+      g_autoptr (Picture) picture = picture_new_random (round ? g_random_int_range (1, 70) : 1,
+                                                        g_random_int_range (1, 45), 4, 0.5, 1);
+      g_autoptr (Picture) expected = NULL;
+      g_autoptr (Picture) whole = NULL;
+      g_autoptr (Picture) tiled = NULL;
+      AcuityJob job = ACUITY_JOB_INIT (3);
+      float *hidden = picture_at (picture, picture->width / 2, picture->height / 2);
+
+      hidden[0] = NAN;
+      hidden[3] = 0.0F;
+      picture_at (picture, picture->width - 1, 0)[1] = INFINITY;
+      settings.border = borders[round % 4];
+      settings.response = round % 5 ? ACUITY_RESPONSE_LINEAR : ACUITY_RESPONSE_ABSOLUTE;
+      settings.normalize = round % 3 != 0;
+      settings.gain = g_random_double_range (-1, 1);
+      settings.offset = g_random_double ();
+      job.tile_width = g_random_int_range (8, 40);
+      job.tile_height = g_random_int_range (4, 20);
+
+      expected = convolve_reference (picture, kernel, &settings);
+      whole = convolve_core (picture, kernel, &settings, backend, ACUITY_METHOD_DIRECT, NULL, NULL);
+      tiled = convolve_core (picture, kernel, &settings, backend, ACUITY_METHOD_DIRECT, &job, NULL);
+      g_test_message ("round %d", round);
+      assert_pictures_match (whole, expected, PROMISE, 0.0);
+      assert_pictures_match (tiled, whole, 0.0, 0.0);
+    }
+}
+
 /* As for a selection or a preview: the kernel sees the pixels around, and those are not written. */
 static void
 test_part_of_a_layer (const AcuityBackend *backend)
@@ -293,6 +334,7 @@ main (int argc, char **argv)
   tests_add_for_backends ("nan-and-inf", test_nan_and_inf);
   tests_add_for_backends ("hidden-color", test_hidden_color);
   tests_add_for_backends ("same-bytes", test_same_bytes);
+  tests_add_for_backends ("small-kernels-on-rgba", test_small_kernels_on_rgba);
   tests_add_for_backends ("part-of-a-layer", test_part_of_a_layer);
   tests_add_for_backends ("choice-of-method", test_choice_of_method);
   g_test_add_func ("/extreme-weights", test_extreme_weights);
