@@ -9,8 +9,8 @@
 #define BUS_BYTES_PER_SECOND 6e9
 #define GPU_VISIT_SECONDS 5e-4
 
-/* Up to this size, the processor waits for memory more than it computes. */
-#define SMALL_KERNEL 7
+/* Past this size, the waits for memory that one pass saves are a small part of the time. */
+#define MAX_ONE_PASS_KERNEL 11
 
 struct AcuityConvolution
 {
@@ -144,7 +144,7 @@ suits_one_pass (const AcuityConvolution *self)
   const AcuityRecipe *recipe = &self->recipe;
 
   return self->format->channels == 4 && !self->format->curve && !self->format->to_float
-         && MAX (recipe->kernel_width, recipe->kernel_height) <= SMALL_KERNEL
+         && MAX (recipe->kernel_width, recipe->kernel_height) <= MAX_ONE_PASS_KERNEL
          && recipe->response != ACUITY_RESPONSE_HMAX && !has_edges_to_mend (recipe);
 }
 
@@ -182,8 +182,8 @@ plan_for (AcuityConvolution *self, const AcuityBackend *backend)
       height = MAX (height, MIN (4 * self->recipe.kernel_height, 4096));
       plan->blocks = (AcuityRect){ area.width <= width ? area.x : 0,
                                    area.height <= height ? area.y : 0, 1, 1 };
-      /* Margins so small cost little to take again. */
-      if (!backend->is_gpu && self->recipe.kernel_height <= SMALL_KERNEL)
+      /* Small kernels wait for memory, and their margins cost little to take again. */
+      if (plan->compute_stored || (!backend->is_gpu && self->recipe.kernel_height <= 7))
         plan->band_height = 33;
     }
   plan->tile_width = tile_length (plan->blocks.width, width, area.width);

@@ -224,11 +224,11 @@ test_small_kernels_on_rgba (const AcuityBackend *backend)
       = { ACUITY_BORDER_REPLICATE, ACUITY_BORDER_MIRROR, ACUITY_BORDER_WRAP, ACUITY_BORDER_ZERO };
   AcuityConvolveSettings settings = default_settings ();
 
-  for (int round = 0; round < 49; round++)
+  for (int round = 0; round < 55; round++)
     {
       /* A negative weight makes a kernel keep alpha. */
       g_autoptr (AcuityKernel) kernel
-          = kernel_new_random (round % 7 + 1, round / 7 + 1, round % 3 ? 0.1 : -1.0, FALSE);
+          = kernel_new_random (round % 11 + 1, round / 5 + 1, round % 3 ? 0.1 : -1.0, FALSE);
       g_autoptr (Picture) picture = picture_new_random (round ? g_random_int_range (1, 70) : 1,
                                                         g_random_int_range (1, 45), 4, 0.5, 1);
       g_autoptr (Picture) expected = NULL;
