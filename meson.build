@@ -38,6 +38,10 @@ endif
 gio = dependency('gio-2.0', version: '>= 2.80')
 gimp = dependency('gimpui-3.0', required: get_option('gimp'), include_type: 'system')
 
+# The folders of core/filters, in the order in which the batch lists them, and those of core/lib.
+filters = ['convolve', 'photo', 'render', 'keypoints', 'align', 'stack']
+libraries = ['fft', 'sift']
+
 subdir('core')
 subdir('cuda')
 if gimp.found()

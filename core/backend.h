@@ -2,13 +2,13 @@
  * written once, as sequences of these. */
 #pragma once
 
-#include "core/align/stages.h"
-#include "core/convolve/stages.h"
+#include "core/filters/align/stages.h"
+#include "core/filters/convolve/stages.h"
+#include "core/filters/photo/stages.h"
+#include "core/filters/render/stages.h"
+#include "core/filters/stack/stages.h"
 #include "core/format.h"
-#include "core/photo/stages.h"
-#include "core/render/stages.h"
-#include "core/sift/stages.h"
-#include "core/stack/stages.h"
+#include "core/lib/sift/stages.h"
 
 typedef enum
 {

@@ -18,31 +18,20 @@ endif
 
 # Loops that the compiler vectorises must round alike in their vector and scalar parts, or a pixel
 # would depend on its place in a tile. So only those written in vectors may fuse operations.
-stage_sources = [{
-  'off': files(
-    'cpu/stages.c',
-    'cpu/pixels.c',
-    'convolve/cpu-fft.c',
-    'convolve/cpu-response.c',
-    'convolve/cpu-rgba.c',
-  ),
-  'fast': files('convolve/cpu-direct.c'),
-}]
-filter_sources = []
+unfused_sources = files('cpu/stages.c', 'cpu/pixels.c')
+fused_sources = []
+core_sources = []
 
-subdir('render')
-subdir('sift')
-subdir('align')
-subdir('stack')
-subdir('photo')
+foreach name : libraries
+  subdir('lib' / name)
+endforeach
+foreach name : filters
+  subdir('filters' / name)
+endforeach
 
 stage_libraries = []
 foreach name, flags : instruction_sets
-  foreach contraction : ['off', 'fast']
-    sources = []
-    foreach group : stage_sources
-      sources += group[contraction]
-    endforeach
+  foreach contraction, sources : {'off': unfused_sources, 'fast': fused_sources}
     stage_libraries += static_library(
       'stages-@0@-@1@'.format(name, contraction),
       sources,
@@ -74,20 +63,7 @@ core = declare_dependency(
     'tiler-budget.c',
     'tiler-parcel.c',
     'cpu/cpu.c',
-    'cpu/fftw-plans.c',
-    'convolve/convolve.c',
-    'convolve/correlator.c',
-    'convolve/kernel.c',
-    'convolve/method.c',
-    'convolve/parse.c',
-    'convolve/parse-array.c',
-    'convolve/parse-table.c',
-    'convolve/parse-values.c',
-    'convolve/picture.c',
-    'convolve/presets.c',
-    'convolve/settings.c',
-    'convolve/weights.c',
-    filter_sources,
+    core_sources,
     link_whole: stage_libraries,
     include_directories: top,
     dependencies: core_libraries,
@@ -96,4 +72,4 @@ core = declare_dependency(
   dependencies: core_libraries,
 )
 
-subdir('exr')
+subdir('lib/exr')

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/lane.h"
-#include "cuda/kernels/kernel.h"
+#include "cuda/kernel.h"
 
 void acuity_cuda_add_lane_functions (AcuityBackend *backend);
 

@@ -1,7 +1,7 @@
 #include "plugin/align/move.h"
 
-#include "core/align/canvas.h"
-#include "core/align/resample.h"
+#include "core/filters/align/canvas.h"
+#include "core/filters/align/resample.h"
 #include "core/lane.h"
 #include "cuda/cuda.h"
 #include "plugin/layers.h"

@@ -1,7 +1,7 @@
 /* The layers that take part in an alignment, as the core's frames. */
 #pragma once
 
-#include "core/align/series.h"
+#include "core/filters/align/series.h"
 #include "plugin/buffer.h"
 
 #include <libgimp/gimp.h>

@@ -1,9 +1,9 @@
 #include "plugin/batch/command.h"
 
-#include "core/convolve/settings.h"
 #include "core/device.h"
 #include "core/error.h"
-#include "core/sift/export.h"
+#include "core/filters/convolve/settings.h"
+#include "core/filters/keypoints/export.h"
 #include "cuda/cuda.h"
 #include "plugin/batch/inputs.h"
 #include "plugin/batch/options.h"

@@ -1,7 +1,7 @@
 /* A file that a batch reads or writes. Errors give the cause, and the caller names the input. */
 #pragma once
 
-#include "core/exr/exr.h"
+#include "core/lib/exr/exr.h"
 
 #include <libgimp/gimp.h>
 

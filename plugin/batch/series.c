@@ -1,8 +1,8 @@
 #include "plugin/batch/series.h"
 
-#include "core/align/series.h"
 #include "core/error.h"
-#include "core/stack/stack.h"
+#include "core/filters/align/series.h"
+#include "core/filters/stack/stack.h"
 #include "plugin/batch/inputs.h"
 #include "plugin/batch/picture.h"
 #include "plugin/layers.h"

@@ -1,5 +1,5 @@
 /* plug-in-acuity-convolve */
-#include "core/convolve/convolve.h"
+#include "core/filters/convolve/convolve.h"
 
 #include "core/error.h"
 #include "cuda/cuda.h"

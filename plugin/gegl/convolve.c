@@ -5,7 +5,7 @@
  * on the chunks. Pixels come and go in the format that the input has, which spares GIMP two
  * conversions. Whatever goes wrong, the input is passed through, since a failed process() blackens
  * the layer. */
-#include "core/convolve/convolve.h"
+#include "core/filters/convolve/convolve.h"
 #include "core/device.h"
 #include "core/error.h"
 #include "cuda/cuda.h"

@@ -1,8 +1,8 @@
 /* plug-in-acuity-keypoints */
 #include "core/draft.h"
 #include "core/error.h"
+#include "core/filters/keypoints/export.h"
 #include "core/lane.h"
-#include "core/sift/export.h"
 #include "plugin/keypoints/show.h"
 #include "plugin/procedure.h"
 #include "plugin/progress.h"

@@ -1,7 +1,7 @@
 #include "plugin/keypoints/show.h"
 
 #include "core/error.h"
-#include "core/sift/overlay.h"
+#include "core/filters/keypoints/overlay.h"
 #include "plugin/layers.h"
 
 #define MAX_PATH_POINTS 250000

@@ -1,8 +1,8 @@
 /* Points and patches as things in GIMP. */
 #pragma once
 
-#include "core/sift/outputs.h"
-#include "core/sift/patches.h"
+#include "core/filters/keypoints/outputs.h"
+#include "core/filters/keypoints/patches.h"
 #include "plugin/keypoints/subject.h"
 
 /* Refuses a path or a sheet of more points than GIMP can work with. */

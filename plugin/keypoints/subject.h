@@ -1,7 +1,7 @@
 /* A drawable and its selection, as the detector takes them. */
 #pragma once
 
-#include "core/sift/sift.h"
+#include "core/lib/sift/sift.h"
 #include "plugin/buffer.h"
 
 #include <libgimp/gimp.h>

@@ -1,6 +1,6 @@
 /* plug-in-acuity-denoise-photo */
 #include "core/error.h"
-#include "core/photo/denoise.h"
+#include "core/filters/photo/denoise.h"
 #include "cuda/cuda.h"
 #include "plugin/filter.h"
 #include "ui/photo/dialog.h"

@@ -1,6 +1,6 @@
 /* plug-in-acuity-denoise-render */
 #include "core/error.h"
-#include "core/render/denoise.h"
+#include "core/filters/render/denoise.h"
 #include "cuda/cuda.h"
 #include "plugin/filter.h"
 #include "plugin/layers.h"

@@ -1,7 +1,7 @@
 #include "plugin/render/guides.h"
 
 #include "core/error.h"
-#include "core/render/settings.h"
+#include "core/filters/render/settings.h"
 #include "plugin/layers.h"
 
 void

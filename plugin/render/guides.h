@@ -1,7 +1,7 @@
 /* The layers that guide the denoising of a render. */
 #pragma once
 
-#include "core/render/roles.h"
+#include "core/filters/render/roles.h"
 #include "plugin/buffer.h"
 
 #include <libgimp/gimp.h>

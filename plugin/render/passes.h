@@ -2,7 +2,7 @@
  * file. */
 #pragma once
 
-#include "core/exr/exr.h"
+#include "core/lib/exr/exr.h"
 
 #include <libgimp/gimp.h>
 

@@ -1,7 +1,7 @@
 /* The layers to stack, as the core takes them. */
 #pragma once
 
-#include "core/stack/stack.h"
+#include "core/filters/stack/stack.h"
 
 #include <libgimp/gimp.h>
 

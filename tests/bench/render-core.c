@@ -7,8 +7,8 @@
  *                                  channels are missing; prints the median milliseconds of the runs
  *                                  after the first, on a line, and the result */
 #include "core/cpu/cpu.h"
-#include "core/exr/exr.h"
-#include "core/render/denoise.h"
+#include "core/filters/render/denoise.h"
+#include "core/lib/exr/exr.h"
 #include "cuda/cuda.h"
 #include "tests/core/support.h"
 

@@ -6,8 +6,8 @@
  *
  * Prints a line for each size of a random, non-separable kernel: size, method, milliseconds.
  * BENCH_METHOD=direct, separable or fft overrides the choice by cost. */
-#include "core/convolve/weights.h"
 #include "core/cpu/cpu.h"
+#include "core/filters/convolve/weights.h"
 #include "cuda/cuda.h"
 #include "tests/core/reference.h"
 

@@ -4,10 +4,12 @@ support = declare_dependency(
 )
 
 programs = {}
-foreach name : ['convolve', 'fallback', 'parse', 'presets', 'render', 'render-stages', 'roles', 'stages', 'tiler']
+foreach name : ['fallback', 'tiler']
   programs += {name: executable('test-' + name, 'test-@0@.c'.format(name), dependencies: support)}
 endforeach
 
+subdir('convolve')
+subdir('render')
 subdir('sift')
 subdir('align')
 subdir('stack')

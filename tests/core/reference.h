@@ -1,7 +1,7 @@
 /* Convolve, twice: by the core, and straight from the manual's definitions in double precision. */
 #pragma once
 
-#include "core/convolve/convolve.h"
+#include "core/filters/convolve/convolve.h"
 #include "tests/core/support.h"
 
 /* Uniform in [low, 1); the product of a row and a column if `separable`. */

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "core/render/denoise.h"
+#include "core/filters/render/denoise.h"
 #include "tests/core/support.h"
 
 typedef struct

@@ -2,4 +2,4 @@
 #include "tests/emulator/device.h"
 
 // NOLINTNEXTLINE(bugprone-suspicious-include)
-#include "cuda/kernels/align.cu"
+#include "cuda/align/align.cu"

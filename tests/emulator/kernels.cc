@@ -2,8 +2,8 @@
 #include "tests/emulator/device.h"
 
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "cuda/kernels/direct.cu"
-#include "cuda/kernels/fft.cu"
-#include "cuda/kernels/pixels.cu"
-#include "cuda/kernels/response.cu"
+#include "cuda/convolve/direct.cu"
+#include "cuda/convolve/fft.cu"
+#include "cuda/convolve/response.cu"
+#include "cuda/pixels/pixels.cu"
 // NOLINTEND(bugprone-suspicious-include)

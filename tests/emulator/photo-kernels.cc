@@ -1,4 +1,4 @@
 /* The photo denoiser's kernels, compiled for the processor. */
 #include "tests/emulator/device.h"
 
-#include "cuda/kernels/photo.cu" // NOLINT(bugprone-suspicious-include)
+#include "cuda/photo/photo.cu" // NOLINT(bugprone-suspicious-include)

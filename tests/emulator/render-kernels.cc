@@ -1,4 +1,4 @@
 /* The render denoiser's kernels, compiled for the processor. */
 #include "tests/emulator/device.h"
 
-#include "cuda/kernels/render.cu" // NOLINT(bugprone-suspicious-include)
+#include "cuda/render/render.cu" // NOLINT(bugprone-suspicious-include)

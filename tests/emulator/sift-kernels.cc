@@ -2,6 +2,6 @@
 #include "tests/emulator/device.h"
 
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "cuda/kernels/sift_images.cu"
-#include "cuda/kernels/sift_points.cu"
+#include "cuda/sift/sift_images.cu"
+#include "cuda/sift/sift_points.cu"
 // NOLINTEND(bugprone-suspicious-include)

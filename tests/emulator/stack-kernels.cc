@@ -1,4 +1,4 @@
 /* The kernels of Stack Layers, compiled for the processor. */
 #include "tests/emulator/device.h"
 
-#include "cuda/kernels/stack.cu" // NOLINT(bugprone-suspicious-include)
+#include "cuda/stack/stack.cu" // NOLINT(bugprone-suspicious-include)

@@ -17,14 +17,14 @@ LANGUAGES = re.findall(r"^\w+$", (TOP / "po/LINGUAS").read_text(), re.MULTILINE)
 GIMP_KEYS = {"en": "ocrlsp", "de": "oczhgsv", "fr": "vnrhcsa", "es": "acrycgp"}
 
 DEVICE, DESTINATION = "core/device.h", "plugin/edit.c"
-CONVOLVE = "core/convolve/settings.c"
+CONVOLVE = "core/filters/convolve/settings.c"
 DIALOGS = {
-    "Align Layers": ["core/align/", "ui/align/", DEVICE],
-    "Convolve": ["core/convolve/", "ui/convolve/", DEVICE, DESTINATION],
-    "Denoise Photo": ["core/photo/", "ui/photo/", DEVICE, DESTINATION],
-    "Denoise Render": ["core/render/", "ui/render/", DEVICE, DESTINATION],
-    "Keypoints": ["core/sift/", "ui/keypoints/", DEVICE],
-    "Stack Layers": ["core/stack/", "ui/stack/", DEVICE],
+    "Align Layers": ["core/filters/align/", "ui/align/", DEVICE],
+    "Convolve": ["core/filters/convolve/", "ui/convolve/", DEVICE, DESTINATION],
+    "Denoise Photo": ["core/filters/photo/", "ui/photo/", DEVICE, DESTINATION],
+    "Denoise Render": ["core/filters/render/", "ui/render/", DEVICE, DESTINATION],
+    "Keypoints": ["core/lib/sift/", "ui/keypoints/", DEVICE],
+    "Stack Layers": ["core/filters/stack/", "ui/stack/", DEVICE],
 }
 # These have no other label of Acuity's beside them.
 ALONE = {"_File", "_Close"}

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/align/series.h"
+#include "core/filters/align/series.h"
 #include "ui/dialog.h"
 
 /* `layers` are the series' frames, and end with NULL. The dialog aligns them to report on it, so

@@ -1,7 +1,7 @@
 /* The table of how well each layer fits. */
 #pragma once
 
-#include "core/align/series.h"
+#include "core/filters/align/series.h"
 #include "ui/dialog.h"
 
 /* Its first column has the layers' names, as plain text. */

@@ -2,8 +2,8 @@
  * starts the preview. */
 #include "ui/convolve/dialog.h"
 
-#include "core/convolve/picture.h"
 #include "core/error.h"
+#include "core/filters/convolve/picture.h"
 #include "ui/background.h"
 #include "ui/convolve/kernel-files.h"
 #include "ui/form.h"

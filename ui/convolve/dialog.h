@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/convolve/settings.h"
+#include "core/filters/convolve/settings.h"
 #include "core/job.h"
 #include "ui/dialog.h"
 

@@ -1,7 +1,7 @@
 #include "ui/convolve/kernel-files.h"
 
-#include "core/convolve/parse.h"
 #include "core/error.h"
+#include "core/filters/convolve/parse.h"
 #include "ui/dialog.h"
 
 /* A text view grows sluggish past this. */

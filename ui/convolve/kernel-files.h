@@ -1,7 +1,7 @@
 /* Loading and saving a kernel from a dialog. Each asks for the file, and shows its own errors. */
 #pragma once
 
-#include "core/convolve/kernel.h"
+#include "core/filters/convolve/kernel.h"
 
 #include <libgimp/gimpui.h>
 

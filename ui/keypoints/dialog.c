@@ -1,8 +1,8 @@
 #include "ui/keypoints/dialog.h"
 
 #include "core/error.h"
-#include "core/sift/export.h"
-#include "core/sift/outputs.h"
+#include "core/filters/keypoints/export.h"
+#include "core/filters/keypoints/outputs.h"
 #include "ui/form.h"
 #include "ui/keypoints/points-preview.h"
 #include "ui/save-field.h"

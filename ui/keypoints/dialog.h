@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sift/sift.h"
+#include "core/lib/sift/sift.h"
 #include "ui/dialog.h"
 
 /* Returns whether the user chose OK. */

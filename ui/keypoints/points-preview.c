@@ -1,7 +1,7 @@
 #include "ui/keypoints/points-preview.h"
 
 #include "core/error.h"
-#include "core/sift/overlay.h"
+#include "core/filters/keypoints/overlay.h"
 #include "ui/background.h"
 #include "ui/preview.h"
 

@@ -2,7 +2,7 @@
  * thread, and only when a setting changes. */
 #pragma once
 
-#include "core/sift/sift.h"
+#include "core/lib/sift/sift.h"
 #include "ui/dialog.h"
 
 typedef struct AcuityPointsPreview AcuityPointsPreview;

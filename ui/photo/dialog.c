@@ -1,7 +1,7 @@
 #include "ui/photo/dialog.h"
 
 #include "core/error.h"
-#include "core/photo/settings.h"
+#include "core/filters/photo/settings.h"
 #include "ui/form.h"
 
 typedef struct

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/photo/noise.h"
+#include "core/filters/photo/noise.h"
 #include "ui/preview.h"
 
 /* Returns whether the user chose OK. */

@@ -1,7 +1,7 @@
 #include "ui/render/dialog.h"
 
 #include "core/error.h"
-#include "core/render/settings.h"
+#include "core/filters/render/settings.h"
 #include "ui/form.h"
 
 typedef struct

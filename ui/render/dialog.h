@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/render/roles.h"
+#include "core/filters/render/roles.h"
 #include "ui/preview.h"
 
 typedef struct

@@ -1,7 +1,7 @@
 /* The dialog of Stack Layers. */
 #pragma once
 
-#include "core/stack/stack.h"
+#include "core/filters/stack/stack.h"
 #include "ui/dialog.h"
 
 #define ACUITY_STACK_PREVIEW_SIDE 480

@@ -4,8 +4,8 @@
  * a line for each further frame: the verdict, partner, inliers, residual, whether it was refined,
  * and the matrix. With more than one run, the last line has the least milliseconds to align all
  * frames, and to resample those that moved. */
-#include "core/align/resample.h"
-#include "core/align/series.h"
+#include "core/filters/align/resample.h"
+#include "core/filters/align/series.h"
 #include "cuda/cuda.h"
 
 #define FIRST_FILE 6

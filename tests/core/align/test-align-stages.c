@@ -1,5 +1,5 @@
 /* Alignment's stages on every back end, against plain loops. */
-#include "core/align/resample.h"
+#include "core/filters/align/resample.h"
 #include "tests/core/support.h"
 
 static void

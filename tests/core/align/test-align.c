@@ -1,9 +1,9 @@
 /* Fitting, tones, the canvas and whole series, on data whose answers are known. */
-#include "core/align/canvas.h"
-#include "core/align/consensus.h"
-#include "core/align/tones.h"
 #include "core/device.h"
 #include "core/error.h"
+#include "core/filters/align/canvas.h"
+#include "core/filters/align/consensus.h"
+#include "core/filters/align/tones.h"
 #include "core/median.h"
 #include "tests/core/sift/scenes.h"
 

@@ -2,7 +2,7 @@
  * Denoises 8-bit grey or RGB pixels from the standard input to the standard output, with no other
  * settings. Each run's seconds, from host memory to host memory, go to the standard error. */
 #include "core/device.h"
-#include "core/photo/denoise.h"
+#include "core/filters/photo/denoise.h"
 #include "cuda/cuda.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Matching and collaborative filtering, against their definitions in double precision. */
-#include "core/photo/stages.h"
+#include "core/filters/photo/stages.h"
 #include "cuda/stream.h"
 #include "tests/core/support.h"
 

@@ -1,6 +1,6 @@
 /* Denoise Photo from pixels to pixels, on scenes whose noise is known. */
 #include "core/cpu/cpu.h"
-#include "core/photo/denoise.h"
+#include "core/filters/photo/denoise.h"
 #include "tests/core/support.h"
 
 #define LEVEL (1.0 / 255)

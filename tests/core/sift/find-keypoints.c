@@ -5,7 +5,7 @@
  * memory in MiB, of the host and of the card. NAME is a setting of the detector, `threads`, `runs`,
  * or `out` for a file that gets five floats for each point and then the descriptors. */
 #include "core/device.h"
-#include "core/sift/sift.h"
+#include "core/lib/sift/sift.h"
 #include "cuda/cuda.h"
 #include "tests/core/sift/meter.h"
 

@@ -1,7 +1,7 @@
 /* Pictures with points in them, and how to compare those. */
 #pragma once
 
-#include "core/sift/sift.h"
+#include "core/lib/sift/sift.h"
 #include "tests/core/support.h"
 
 /* Adds a Gaussian to the colour. The first pixel's centre is (0.5, 0.5). */

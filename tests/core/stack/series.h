@@ -1,7 +1,7 @@
 /* Layers for the tests, and the plainest way to stack them pixel by pixel. */
 #pragma once
 
-#include "core/stack/stack.h"
+#include "core/filters/stack/stack.h"
 #include "tests/core/support.h"
 
 #define SERIES_MAX 40

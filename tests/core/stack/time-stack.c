@@ -1,8 +1,8 @@
 /* time-stack DEVICE LAYERS WIDTH HEIGHT [MODE...]
  * Prints each mode's best of two times, in milliseconds, for 8-bit RGBA layers in memory. */
 #include "core/cpu/cpu.h"
+#include "core/filters/stack/stack.h"
 #include "core/lane.h"
-#include "core/stack/stack.h"
 #include "cuda/cuda.h"
 
 #include <stdlib.h>

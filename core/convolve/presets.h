@@ -1,7 +1,0 @@
-/* The ready-made kernels. */
-#pragma once
-
-#include "core/convolve/settings.h"
-
-/* Blurs sum to one, and edge kernels to zero. */
-AcuityKernel *acuity_kernel_preset (const AcuityConvolveSettings *settings, GError **error);

@@ -1,0 +1,120 @@
+#include "core/filters/align/canvas.h"
+
+#include "core/error.h"
+#include "core/rect.h"
+
+#define LONGEST_SIDE 524288 /* GIMP's limit. */
+#define MOST_ROWS_TRIED 4096
+/* A border that is off by less than this is where it was. */
+#define SLACK 0.02
+
+typedef struct
+{
+  double left, right;
+} Span;
+
+static AcuityRect
+moved_bounds (const AcuityFrame *frame, const AcuityAlignment *alignment)
+{
+  const int far = 1 << 28;
+
+  return acuity_matrix_bounds (&alignment->matrix, acuity_frame_rect (frame),
+                               (AcuityRect){ -far, -far, 2 * far, 2 * far });
+}
+
+/* Narrows the span, at height `y`, to what the moved frame covers. */
+static void
+narrow (Span *span, double y, const AcuityFrame *frame, const AcuityMatrix *matrix)
+{
+  Span covered = { INFINITY, -INFINITY };
+
+  for (int i = 0; i < 4; i++)
+    {
+      AcuityRect rect = acuity_frame_rect (frame);
+      AcuityPoint a = acuity_matrix_apply (matrix, acuity_rect_corner (rect, i));
+      AcuityPoint b = acuity_matrix_apply (matrix, acuity_rect_corner (rect, (i + 1) % 4));
+
+      if (fabs (a.y - y) <= SLACK)
+        covered = (Span){ fmin (covered.left, a.x), fmax (covered.right, a.x) };
+      if ((a.y < y) != (b.y < y))
+        {
+          double x = a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y);
+
+          covered = (Span){ fmin (covered.left, x), fmax (covered.right, x) };
+        }
+    }
+  span->left = fmax (span->left, ceil (covered.left - SLACK));
+  span->right = fmin (span->right, floor (covered.right + SLACK));
+}
+
+/* The largest rectangle that all frames cover. What they share is convex, so it is enough that its
+ * top and bottom lie inside. */
+static AcuityRect
+common_rect (AcuityRect old, const AcuityFrame *frames, const AcuityAlignment *alignments,
+             int count)
+{
+  int step = acuity_divide_up (old.height, MOST_ROWS_TRIED);
+  int rows = acuity_divide_up (old.height, step) + 1;
+  g_autofree Span *spans = g_new (Span, rows);
+  AcuityRect best = { 0 };
+
+  for (int row = 0; row < rows; row++)
+    {
+      spans[row] = (Span){ old.x, old.x + old.width };
+      for (int i = 0; i < count; i++)
+        if (alignments[i].verdict == ACUITY_VERDICT_ALIGNED)
+          narrow (&spans[row], old.y + MIN (row * step, old.height), &frames[i],
+                  &alignments[i].matrix);
+    }
+  for (int top = 0; top < rows; top++)
+    for (int bottom = top + 1; bottom < rows; bottom++)
+      {
+        double left = MAX (spans[top].left, spans[bottom].left);
+        double width = MIN (spans[top].right, spans[bottom].right) - left;
+        int height = MIN (bottom * step, old.height) - top * step;
+
+        if (width * height > (double)best.width * best.height)
+          best = (AcuityRect){ (int)left, old.y + top * step, (int)width, height };
+      }
+  return best;
+}
+
+gboolean
+acuity_canvas_choose (AcuityCanvasRule rule, AcuityRect old, const AcuityFrame *frames,
+                      const AcuityAlignment *alignments, int count, AcuityRect *canvas,
+                      GError **error)
+{
+  *canvas = rule == ACUITY_CANVAS_CROP ? common_rect (old, frames, alignments, count) : old;
+  if (canvas->width == 0)
+    return acuity_refuse (error,
+                          _ ("No part of the canvas is covered by all the aligned layers, so "
+                             "there is nothing to crop to."));
+  if (rule != ACUITY_CANVAS_EXPAND)
+    return TRUE;
+
+  for (int i = 0; i < count; i++)
+    if (alignments[i].verdict == ACUITY_VERDICT_ALIGNED)
+      *canvas = acuity_rect_unite (*canvas, moved_bounds (&frames[i], &alignments[i]));
+  if (MAX (canvas->width, canvas->height) > LONGEST_SIDE
+      || (double)canvas->width * canvas->height > ACUITY_ALIGN_MAX_MEGAPIXELS * 1e6)
+    return acuity_refuse (
+        error, _ ("The canvas would grow to %d × %d pixels, and the limit is %d megapixels."),
+        canvas->width, canvas->height, ACUITY_ALIGN_MAX_MEGAPIXELS);
+  return TRUE;
+}
+
+/* On a kept canvas a layer also keeps its old bounds, so that a burst's layers stay alike. */
+AcuityRect
+acuity_canvas_place (AcuityCanvasRule rule, AcuityRect canvas, const AcuityFrame *frame,
+                     const AcuityAlignment *alignment)
+{
+  AcuityRect moved = moved_bounds (frame, alignment);
+  AcuityRect old = acuity_frame_rect (frame);
+  AcuityRect shown = acuity_rect_intersect (moved, canvas);
+
+  if (rule == ACUITY_CANVAS_CROP)
+    return canvas;
+  if (rule == ACUITY_CANVAS_EXPAND || shown.width == 0 || shown.height == 0)
+    return moved;
+  return acuity_rect_unite (shown, old);
+}

@@ -1,0 +1,19 @@
+/* Where the canvas and the layers lie after an alignment, in the image's coordinates before it. */
+#pragma once
+
+#include "core/filters/align/series.h"
+
+/* The new canvas. FALSE where there is nothing to crop to, or too much to expand to. */
+gboolean acuity_canvas_choose (AcuityCanvasRule rule, AcuityRect old, const AcuityFrame *frames,
+                               const AcuityAlignment *alignments, int count, AcuityRect *canvas,
+                               GError **error);
+
+/* An aligned frame's new bounds, on that canvas. */
+AcuityRect acuity_canvas_place (AcuityCanvasRule rule, AcuityRect canvas, const AcuityFrame *frame,
+                                const AcuityAlignment *alignment);
+
+static inline AcuityRect
+acuity_frame_rect (const AcuityFrame *frame)
+{
+  return (AcuityRect){ frame->x, frame->y, frame->source->width, frame->source->height };
+}

@@ -1,0 +1,42 @@
+/* The map from one frame to another, and whether to believe it. */
+#pragma once
+
+#include "core/filters/align/fit.h"
+#include "core/filters/align/study.h"
+
+/* A later failure is one that came further. */
+typedef enum
+{
+  ACUITY_VERDICT_BLANK,
+  ACUITY_VERDICT_UNRELATED,
+  ACUITY_VERDICT_DEGENERATE,
+  ACUITY_VERDICT_WRONG_MODEL,
+  ACUITY_VERDICT_ALIGNED,
+} AcuityVerdict;
+
+typedef struct
+{
+  AcuityVerdict verdict;
+  AcuityMatrix matrix;
+  GArray *inliers;   /* AcuityPair */
+  gboolean is_rough; /* The model cannot follow the motion, and is the nearest to it. */
+  gboolean is_refined;
+} AcuityLink;
+
+#define ACUITY_FEWEST_INLIERS 10
+
+/* From the keypoints alone. */
+AcuityLink acuity_link_find (AcuityLane *lane, AcuityModel model, const AcuityStudy *from,
+                             const AcuityStudy *to);
+/* Reads both frames to refine an aligned link, which may lose that verdict. */
+void acuity_link_refine (AcuityLink *link, AcuityModel model, const AcuityStudy *from,
+                         const AcuityStudy *to, int threads);
+void acuity_link_clear (AcuityLink *link);
+
+/* The median of the inliers' distances, in pixels. */
+double acuity_link_residual (const AcuityLink *link);
+
+/* To follow a layer's name. */
+const char *acuity_verdict_explain (AcuityVerdict verdict);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AcuityLink, acuity_link_clear)

@@ -1,0 +1,35 @@
+/* Aligning a series of frames with one of them. */
+#pragma once
+
+#include "core/filters/align/link.h"
+
+#define ACUITY_ALIGN_MAX_FRAMES 2000
+#define ACUITY_ALIGN_MAX_MEGAPIXELS 2000
+
+typedef struct
+{
+  AcuityVerdict verdict;
+  AcuityMatrix matrix; /* From the frame's image coordinates to the reference's, or the identity. */
+  int partner;         /* The frame that it was matched with, or -1. */
+  int inliers;         /* For the reference, its points. */
+  double residual;     /* In pixels. */
+  gboolean is_refined;
+  GArray
+      *matches; /* AcuityPair: the inliers in the frame's image coordinates and the reference's. */
+} AcuityAlignment;
+
+/* Keeps each frame's points, and the last result. */
+typedef struct AcuitySeries AcuitySeries;
+
+/* The frames are in the order in which they were taken, or its reverse. Their surfaces must last.
+ */
+AcuitySeries *acuity_series_new (const AcuityFrame *frames, int count, const AcuityBackend *gpu);
+void acuity_series_free (AcuitySeries *series);
+
+/* Returns one alignment for each frame, which lasts until the next call. A frame that cannot be
+ * aligned is no error. Frames are read on this thread, unless their surfaces allow any. */
+const AcuityAlignment *acuity_series_align (AcuitySeries *series, int reference,
+                                            const AcuityAlignSettings *settings, AcuityJob *job,
+                                            GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (AcuitySeries, acuity_series_free)

@@ -1,0 +1,175 @@
+#include "core/filters/convolve/settings.h"
+
+#include "core/device.h"
+#include "core/error.h"
+#include "core/filters/convolve/parse.h"
+#include "core/filters/convolve/presets.h"
+
+static const AcuityChoice shapes[] = {
+  [ACUITY_SHAPE_GAUSSIAN] = { "gaussian", N_ ("Gaussian blur") },
+  [ACUITY_SHAPE_MATRIX] = { "matrix", N_ ("Typed matrix") },
+  [ACUITY_SHAPE_SEPARABLE] = { "separable", N_ ("Typed row and column") },
+  [ACUITY_SHAPE_FILE] = { "file", N_ ("Matrix from a file"), .not_live = TRUE },
+  [ACUITY_SHAPE_LAYER] = { "layer", N_ ("Picture on a layer"), .not_live = TRUE },
+  [ACUITY_SHAPE_BOX] = { "box", N_ ("Box blur") },
+  [ACUITY_SHAPE_DISC] = { "disc", N_ ("Disc (lens blur)") },
+  [ACUITY_SHAPE_POLYGON] = { "polygon", N_ ("Polygon (aperture blades)") },
+  [ACUITY_SHAPE_MOTION] = { "motion", N_ ("Motion blur") },
+  [ACUITY_SHAPE_SHARPEN] = { "sharpen", N_ ("Sharpen") },
+  [ACUITY_SHAPE_DOG] = { "dog", N_ ("Difference of Gaussians") },
+  [ACUITY_SHAPE_LOG] = { "log", N_ ("Laplacian of Gaussian") },
+  [ACUITY_SHAPE_GABOR] = { "gabor", N_ ("Gabor") },
+  [ACUITY_SHAPE_SOBEL] = { "sobel", N_ ("Sobel") },
+  [ACUITY_SHAPE_LAPLACIAN] = { "laplacian", N_ ("Laplacian") },
+  [ACUITY_SHAPE_EMBOSS] = { "emboss", N_ ("Emboss") },
+  { NULL },
+};
+
+static const AcuityChoice borders[] = {
+  [ACUITY_BORDER_REPLICATE] = { "replicate", N_ ("Repeat the edge") },
+  [ACUITY_BORDER_ZERO] = { "zero", N_ ("Zero") },
+  [ACUITY_BORDER_CLEAN] = { "clean", N_ ("Clean (inside only)") },
+  [ACUITY_BORDER_MEAN] = { "mean", N_ ("Local mean") },
+  [ACUITY_BORDER_MIRROR] = { "mirror", N_ ("Mirror") },
+  [ACUITY_BORDER_WRAP] = { "wrap", N_ ("Wrap around") },
+  { NULL },
+};
+
+static const AcuityChoice responses[] = {
+  [ACUITY_RESPONSE_LINEAR] = { "linear", N_ ("Linear") },
+  [ACUITY_RESPONSE_ABSOLUTE] = { "absolute", N_ ("Absolute value") },
+  [ACUITY_RESPONSE_HMAX] = { "hmax", N_ ("Hmax (pattern match)") },
+  { NULL },
+};
+
+static const AcuityChoice spaces[] = {
+  [ACUITY_SPACE_LINEAR] = { "linear", N_ ("Linear light") },
+  [ACUITY_SPACE_PERCEPTUAL] = { "perceptual", N_ ("Perceptual") },
+  { NULL },
+};
+
+#define FIELD(type, field) ACUITY_PARAM_##type, .offset = offsetof (AcuityConvolveSettings, field)
+
+/* Numbers are the default, the range, and the slider's range. */
+const AcuityParam acuity_convolve_params[] = {
+  { "shape", N_ ("_Kernel"), N_ ("A ready-made kernel, or where your own comes from"),
+    FIELD (CHOICE, shape), .choices = shapes },
+  { "sigma", N_ ("Sig_ma"), N_ ("Standard deviation of the Gaussian, in pixels"),
+    FIELD (DOUBLE, sigma), 2, 0.01, 511, 0.3, 50, "pixel-distance" },
+  { "radius", N_ ("Radi_us"), N_ ("Distance from the kernel's center to its edge, in pixels"),
+    FIELD (DOUBLE, radius), 8, 0, 2047, 0, 128, "pixel-distance" },
+  { "angle", N_ ("_Angle"), N_ ("Direction in degrees, clockwise from the right"),
+    FIELD (DOUBLE, angle), 0, -360, 360, -180, 180, "degree" },
+  { "sides", N_ ("Sid_es"), N_ ("Number of sides of the polygon"), FIELD (INT, sides), 6, 3, 64, 3,
+    12 },
+  { "amount", N_ ("Amo_unt"), N_ ("Strength of the sharpening or the relief"),
+    FIELD (DOUBLE, amount), 1, 0, 100, 0, 5 },
+  { "ratio", N_ ("Rat_io"), N_ ("Sigma of the wider Gaussian over that of the narrower one"),
+    FIELD (DOUBLE, ratio), 1.6, 1.01, 100, 1.1, 5 },
+  { "wavelength", N_ ("Wav_elength"), N_ ("Length of one wave, in pixels"),
+    FIELD (DOUBLE, wavelength), 6, 2, 4095, 2, 100, "pixel-distance" },
+  { "phase", N_ ("P_hase"), N_ ("Phase of the wave in degrees: 0 finds lines, 90 finds edges"),
+    FIELD (DOUBLE, phase), 0, -360, 360, -180, 180, "degree" },
+  { "aspect", N_ ("Elongat_ion"),
+    N_ ("Length of the kernel along its stripes over that across them"), FIELD (DOUBLE, aspect), 1,
+    0.05, 20, 0.25, 4 },
+  { "kernel", N_ ("_Matrix"),
+    N_ ("The weights, one row a line. Text from NumPy, MATLAB, spreadsheets, ImageMagick and G'MIC "
+        "can be pasted"),
+    FIELD (TEXT, kernel), .initial_text = "1 2 1\n2 4 2\n1 2 1", .multiline = TRUE },
+  { "kernel-x", N_ ("Row (_x)"), N_ ("The weights from left to right; empty for none"),
+    FIELD (TEXT, kernel_x), .initial_text = "" },
+  { "kernel-y", N_ ("Column (_y)"), N_ ("The weights from top to bottom; empty for none"),
+    FIELD (TEXT, kernel_y), .initial_text = "" },
+  { "kernel-file", N_ ("F_ile"), N_ ("A text file with the weights"), FIELD (FILE, kernel_file) },
+  { "kernel-layer", N_ ("La_yer"), N_ ("A layer whose brightness is the point-spread function"),
+    ACUITY_PARAM_LAYER },
+  { "border", N_ ("_Border"), N_ ("What the kernel finds outside the layer"),
+    FIELD (CHOICE, border), .choices = borders },
+  { "response", N_ ("Respo_nse"),
+    N_ ("What becomes of the weighted sum. Hmax divides its size by the energy of the pixels under "
+        "the kernel"),
+    FIELD (CHOICE, response), .choices = responses },
+  { "normalize", N_ ("Normali_ze"), N_ ("Divide by the kernel's sum, unless that is zero"),
+    FIELD (BOOLEAN, normalize), TRUE },
+  { "flip", N_ ("_Flip the kernel"),
+    N_ ("On, a point of light becomes the kernel (convolution). Off, the kernel is laid on the "
+        "image as written (correlation)"),
+    FIELD (BOOLEAN, flip), TRUE },
+  { "gain", N_ ("_Gain"), N_ ("Multiplies the result"), FIELD (DOUBLE, gain), 1, -1e9, 1e9, 0, 10 },
+  { "offset", N_ ("Offse_t"), N_ ("Added last; 0.5 shows the negative values of an edge kernel"),
+    FIELD (DOUBLE, offset), 0, -1e9, 1e9, -1, 1 },
+  { "space", N_ ("_Work in"),
+    N_ ("Linear light blurs as a lens does; perceptual uses the encoded values"),
+    FIELD (CHOICE, space), .choices = spaces },
+  ACUITY_PARAM_DEVICE (AcuityConvolveSettings),
+  { NULL },
+};
+
+#define BIT(shape) (1U << ACUITY_SHAPE_##shape)
+
+guint
+acuity_convolve_shapes_using (const char *name)
+{
+  static const struct
+  {
+    const char *name;
+    guint shapes;
+  } uses[] = {
+    { "sigma", BIT (GAUSSIAN) | BIT (SHARPEN) | BIT (DOG) | BIT (LOG) | BIT (GABOR) },
+    { "radius", BIT (BOX) | BIT (DISC) | BIT (POLYGON) | BIT (MOTION) },
+    { "angle", BIT (POLYGON) | BIT (MOTION) | BIT (GABOR) | BIT (SOBEL) | BIT (EMBOSS) },
+    { "sides", BIT (POLYGON) },
+    { "amount", BIT (SHARPEN) | BIT (EMBOSS) },
+    { "ratio", BIT (DOG) },
+    { "wavelength", BIT (GABOR) },
+    { "phase", BIT (GABOR) },
+    { "aspect", BIT (GABOR) },
+    { "kernel", BIT (MATRIX) },
+    { "kernel-x", BIT (SEPARABLE) },
+    { "kernel-y", BIT (SEPARABLE) },
+    { "kernel-file", BIT (FILE) },
+    { "kernel-layer", BIT (LAYER) },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (uses); i++)
+    if (g_str_equal (uses[i].name, name))
+      return uses[i].shapes;
+  return 0;
+}
+
+static AcuityKernel *
+separable_kernel (const AcuityConvolveSettings *settings, GError **error)
+{
+  g_autoptr (AcuityKernel) row = acuity_kernel_parse_row (settings->kernel_x, error);
+  g_autoptr (AcuityKernel) column
+      = row ? acuity_kernel_parse_row (settings->kernel_y, error) : NULL;
+
+  if (column)
+    return acuity_kernel_new_product (row->values, row->width, column->values, column->width,
+                                      error);
+  g_prefix_error (error, "%s: ", row ? _ ("The column (kernel-y)") : _ ("The row (kernel-x)"));
+  return NULL;
+}
+
+AcuityKernel *
+acuity_convolve_settings_kernel (const AcuityConvolveSettings *settings, GError **error)
+{
+  switch (settings->shape)
+    {
+    case ACUITY_SHAPE_MATRIX:
+      return acuity_kernel_parse (settings->kernel, strlen (settings->kernel), error);
+    case ACUITY_SHAPE_SEPARABLE:
+      return separable_kernel (settings, error);
+    case ACUITY_SHAPE_FILE:
+      if (settings->kernel_file)
+        return acuity_kernel_load (settings->kernel_file, error);
+      acuity_refuse (error, _ ("No kernel file is chosen."));
+      return NULL;
+    case ACUITY_SHAPE_LAYER:
+      acuity_refuse (error, _ ("No kernel layer is chosen."));
+      return NULL;
+    default:
+      return acuity_kernel_preset (settings, error);
+    }
+}

@@ -1,0 +1,13 @@
+core_sources += files(
+  'adaptive.c',
+  'collaborative.c',
+  'denoise.c',
+  'finish.c',
+  'prepare.c',
+  'regress.c',
+  'roles.c',
+  'settings.c',
+  'survey.c',
+  'workspace.c',
+)
+fused_sources += files('cpu-stages.c')

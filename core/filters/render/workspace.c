@@ -1,0 +1,70 @@
+#include "core/filters/render/workspace.h"
+
+/* An odd number of rows keeps the planes out of each other's cache sets. */
+static gsize
+plane_size (int height)
+{
+  return (gsize)ACUITY_RENDER_PITCH * (height | 1);
+}
+
+gsize
+acuity_workspace_bytes (int height, int planes)
+{
+  return (plane_size (height) * planes + ACUITY_ROW_GROUP) * sizeof (float);
+}
+
+void
+acuity_workspace_open (AcuityWorkspace *work, int planes)
+{
+  const AcuityImage *color = &work->passes.color;
+
+  g_assert (color->width <= ACUITY_WORKSPACE_MAX_WIDTH);
+  work->stages = &work->lane->backend->render;
+  work->store = (AcuityImage){ acuity_lane_scratch (work->lane,
+                                                    acuity_workspace_bytes (color->height, planes)),
+                               color->width,
+                               color->height,
+                               planes,
+                               ACUITY_RENDER_PITCH,
+                               plane_size (color->height) };
+  work->used = 0;
+}
+
+AcuityImage
+acuity_workspace_take (AcuityWorkspace *work, int planes)
+{
+  work->used += planes;
+  g_assert (work->used <= work->store.planes);
+  return acuity_planes (work->store, work->used - planes, planes);
+}
+
+void
+acuity_workspace_blur (AcuityWorkspace *work, AcuityImage from, AcuityImage to, float sigma,
+                       int radius, int reach)
+{
+  AcuityImage rows = acuity_workspace_take (work, from.planes);
+  AcuityBlurArgs args = { acuity_workspace_area (work, reach), from, rows, radius };
+  float sum = -1;
+
+  for (int i = 0; i <= radius; i++)
+    sum += 2 * (args.taps[i] = expf ((float)(i * i) / (-2 * sigma * sigma)));
+  for (int i = 0; i <= radius; i++)
+    args.taps[i] /= sum;
+
+  args.area.y -= radius;
+  args.area.height += 2 * radius;
+  work->stages->blur (work->lane, &args);
+  args.area = acuity_workspace_area (work, reach);
+  args.from = rows;
+  args.to = to;
+  args.vertical = TRUE;
+  work->stages->blur (work->lane, &args);
+  work->used -= from.planes;
+}
+
+void
+acuity_window_half_widths (int radius, int half_widths[ACUITY_MAX_WINDOW_RADIUS + 1])
+{
+  for (int dy = 0; dy <= radius; dy++)
+    half_widths[dy] = (int)sqrt (radius * radius + radius - dy * dy);
+}

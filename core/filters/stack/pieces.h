@@ -1,0 +1,52 @@
+/* Layers as the tiler's placed inputs, and their pieces as the stages' sources. */
+#pragma once
+
+#include "core/filters/stack/settings.h"
+#include "core/tiler.h"
+
+/* One run of the tiler over all layers. Each has two of the plan's inputs: its pixels and its mask,
+ * which is of no size where it has none. */
+typedef struct
+{
+  AcuityPlan plan;
+  const AcuityStackSettings *settings;
+  const AcuitySurface *sink;
+  gboolean is_reduced; /* The layers are levels of pyramids. */
+} AcuityStackPass;
+
+static inline int
+acuity_stack_count (const AcuityStackPass *pass)
+{
+  return pass->plan.n_placed / 2;
+}
+
+static inline int
+acuity_stack_colors (const AcuityStackPass *pass)
+{
+  return pass->plan.format->channels - 1;
+}
+
+static inline gboolean
+acuity_stack_has_piece (const AcuityPiece *pieces, gsize layer)
+{
+  return pieces[2 * layer].rect.width > 0;
+}
+
+/* What all layers store for one pixel. */
+gsize acuity_stack_pixel_bytes (const AcuityStackPass *pass);
+
+/* Some planes of a part of an image. */
+AcuityImage acuity_stack_view (const AcuityImage *image, int plane, int planes, AcuityRect part);
+
+/* Unpacks a layer's pieces into `pixels` and `mask`, which have the place `area` on the sink. */
+AcuityStackSource acuity_stack_unpack (const AcuityStackPass *pass, AcuityLane *lane,
+                                       const AcuityPiece *pieces, gsize layer, AcuityRect area,
+                                       const AcuityImage *pixels, const AcuityImage *mask);
+
+/* Runs the plan over the whole sink. */
+gboolean acuity_stack_pass_run (const AcuityStackPass *pass, const AcuityJob *job, GError **error);
+
+/* The two kinds of mode. They complete the plan of `pass`, which has its back end, format and
+ * inputs. */
+gboolean acuity_stack_pointwise (AcuityStackPass pass, const AcuityJob *job, GError **error);
+gboolean acuity_stack_blend (AcuityStackPass pass, const AcuityJob *job, GError **error);

@@ -1,4 +1,0 @@
-filter_sources += files('bands.c', 'blend.c', 'pieces.c', 'pointwise.c', 'settings.c', 'stack.c')
-
-# Every loop is written in whole vectors, so it may fuse operations.
-stage_sources += [{'off': [], 'fast': files('cpu-stages.c')}]

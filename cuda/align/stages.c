@@ -1,0 +1,52 @@
+/* Alignment's stages on the card. */
+#include "cuda/align/kernels.h"
+#include "cuda/stream.h"
+
+static void
+reduce (AcuityLane *lane, const AcuityReduction *reduction)
+{
+  acuity_cuda_launch_for_pixels (lane, "align.reduce_to_grey", &reduction->to, reduction);
+}
+
+static const uint32_t *
+upload_descriptors (AcuityLane *lane, AcuityDescriptors list)
+{
+  return acuity_cuda_upload (lane, list.bytes, (gsize)list.count * ACUITY_ALIGN_DESCRIPTOR);
+}
+
+static void
+find_nearest (AcuityLane *lane, AcuityDescriptors queries, AcuityDescriptors candidates,
+              AcuityNearest *nearest)
+{
+  guint mark = acuity_lane_mark (lane);
+  gsize bytes = queries.count * sizeof *nearest;
+  AcuityGrid grid
+      = acuity_grid_over (queries.count, candidates.count, ACUITY_THREADS, ACUITY_ALIGN_CHUNK);
+  AcuityNearestArgs args = { .n_queries = queries.count, .n_candidates = candidates.count };
+
+  args.queries = upload_descriptors (lane, queries);
+  args.candidates = upload_descriptors (lane, candidates);
+  args.nearest = acuity_lane_scratch (lane, bytes * grid.y);
+  acuity_cuda_launch (lane, "align.search_chunks", grid, ACUITY_THREADS, &args);
+  acuity_cuda_launch (lane, "align.merge_chunks", (AcuityGrid){ grid.x, 1, 1 }, ACUITY_THREADS,
+                      &args);
+  acuity_cuda_download (lane, args.nearest, nearest, bytes);
+  acuity_lane_rewind (lane, mark);
+}
+
+static void
+warp_image (AcuityLane *lane, const AcuityWarp *warp)
+{
+  guint mark = acuity_lane_mark (lane);
+  AcuityWarp args = *warp;
+
+  args.lanczos = acuity_cuda_upload (lane, warp->lanczos, sizeof *warp->lanczos);
+  acuity_cuda_launch_for_pixels (lane, "align.warp_pixels", &warp->to, &args);
+  acuity_lane_rewind (lane, mark);
+}
+
+void
+acuity_cuda_add_align_stages (AcuityAlignStages *stages)
+{
+  *stages = (AcuityAlignStages){ reduce, find_nearest, warp_image };
+}

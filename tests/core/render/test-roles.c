@@ -1,0 +1,55 @@
+/* Finding a render's guides by name. */
+#include "core/filters/render/roles.h"
+
+/* The source, its guides in the order of the roles, and other layers. "-" is a guide not found. */
+static const char *const images[] = {
+  "VL.Combined|VL.Denoising Albedo|VL.Denoising Normal|VL.Denoising "
+  "Depth|-|-|VL.DiffCol|VL.Normal|VL.Depth|VL.Mist.Z|VL.Combined (Denoise Render)",
+  "VL.Noisy Image|VL.Denoising Albedo|VL.Denoising Normal|-|VL.Denoising "
+  "Variance|VL.Combined|VL.Denoising Albedo Variance|Composite.Combined",
+  "FG.Combined|FG.DiffCol|-|FG.Depth|-|-|BG.Combined|BG.Denoising Albedo|BG.Denoising Normal",
+  "Depth.001.Combined|Depth.001.Denoising Albedo|-|-|-|-|Depth.Combined|Depth.Denoising "
+  "Albedo|Depth.001.AO",
+  "my render|VL.Denoising Albedo|VL.Denoising Normal|-|-|-|VL.Combined",
+  "RGB|Albedo|Ns|P|Variance|-|N|RelativeVariance|UV|dzdx",
+  "RGBA|denoise_albedo|N|Z|-|-|diffuse_albedo|specular_albedo|P|crypto_object00",
+  "RGBA|diffuse_albedo|-|-|-|-|coat_albedo|diffuse",
+  "RGBA|VRayDiffuseFilter|VRayNormals|VRayZDepth|-|-|VRayReflection",
+  "RGB|ALBEDO|AVG_SHADING_NORMAL|DEPTH|-|-|GEOMETRY_NORMAL",
+  "C|albedo|normal|-|-|-",
+  "RGB|albedo|nn|dd.y.T|-|-",
+  "shot_0002.exr|shot_albedo_0002.PNG|Shot-Normal.0002.tif #1|depth "
+  "copy|-|shot_oidn.exr|shot_albedo_0001.PNG",
+  "normal day.png|normal day albedo.png|-|-|-|-|Background|N64 logo|Zoom|pilot's cabin",
+};
+
+static void
+test_guides (void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (images); i++)
+    {
+      g_auto (GStrv) names = g_strsplit (images[i], "|", -1);
+      guint count = g_strv_length (names);
+      g_autofree const char **backward = g_new0 (const char *, count + 1);
+
+      for (guint k = 0; k < count; k++)
+        backward[k] = names[count - 1 - k];
+      for (int role = 0; role < ACUITY_N_GUIDES; role++)
+        {
+          int found = acuity_find_guide ((const char *const *)names, names[0], role);
+          int found_backward = acuity_find_guide (backward, names[0], role);
+
+          g_assert_cmpstr (found < 0 ? "-" : names[found], ==, names[1 + role]);
+          g_assert_cmpstr (found_backward < 0 ? "-" : backward[found_backward], ==,
+                           names[1 + role]);
+        }
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/roles/guides", test_guides);
+  return g_test_run ();
+}
