@@ -7,6 +7,7 @@ project(
 )
 
 cc = meson.get_compiler('c')
+fs = import('fs')
 top = include_directories('.')
 
 add_project_arguments(
@@ -28,9 +29,9 @@ if host_machine.system() == 'windows' and cc.get_id() == 'gcc'
   add_project_arguments('-Wa,-muse-unaligned-vector-move', language: 'c')
 endif
 
+# GIMP's process may hold another FFTW, with a planner of its own: neither may see the other.
+add_project_link_arguments(cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'), language: 'c')
 if get_option('portable')
-  # GIMP's process may hold another FFTW, with a planner of its own: neither may see the other.
-  add_project_link_arguments('-Wl,--exclude-libs,ALL', language: 'c')
   # Assertions name their files from the top of the project, and not from build/release.
   add_project_arguments('-ffile-prefix-map=../../=', language: 'c')
 endif
@@ -42,13 +43,13 @@ gimp = dependency('gimpui-3.0', required: get_option('gimp'), include_type: 'sys
 filters = ['convolve', 'photo', 'render', 'keypoints', 'align', 'stack']
 libraries = ['fft', 'sift']
 
-subdir('core')
 subdir('cuda')
+subdir('core')
 if gimp.found()
   subdir('ui')
   subdir('plugin')
   # Read so that a new language configures the build again, which gettext() does not see to.
-  import('fs').read('po/LINGUAS')
+  fs.read('po/LINGUAS')
   subdir('po')
 endif
 if not get_option('portable')

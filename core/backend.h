@@ -1,14 +1,9 @@
-/* A back end is a table of whole stages on buffers that stay on their device. Algorithms are
- * written once, as sequences of these. */
+/* A back end is a device with an instruction set: its memory, its lanes, and the way there and back
+ * for pixels. What is computed on it belongs to the filters; see stages.h. */
 #pragma once
 
-#include "core/filters/align/stages.h"
-#include "core/filters/convolve/stages.h"
-#include "core/filters/photo/stages.h"
-#include "core/filters/render/stages.h"
-#include "core/filters/stack/stages.h"
 #include "core/format.h"
-#include "core/lib/sift/stages.h"
+#include "core/stages.h"
 
 typedef enum
 {
@@ -17,15 +12,25 @@ typedef enum
   ACUITY_BACKEND_READY,
 } AcuityBackendState;
 
-/* Stages return nothing. A failure is kept in the lane, and later stages on it do no harm. */
 typedef struct
 {
+  double arithmetic; /* In cores or in cards of the kind that AcuityCost is given for. */
+  double bus;        /* Bytes a second, to a card. */
+} AcuitySpeed;
+
+struct AcuityBackend
+{
   const char *name;
+  AcuityBackendKind kind;
   gboolean is_gpu;
 
   AcuityBackendState (*get_state) (void);
   /* A line for users, such as the card's name. Starts a cold back end. */
   char *(*describe) (GError **error);
+  /* Times a few milliseconds of work, on all of the lane's threads. */
+  AcuitySpeed (*measure) (AcuityLane *lane);
+  /* Makes it cold again, unless a lane or any memory of it is left. NULL for the processor. */
+  void (*stop) (void);
 
   void (*open_lane) (AcuityLane *lane);
   void (*close_lane) (AcuityLane *lane);
@@ -40,11 +45,13 @@ typedef struct
   /* Planes of straight colour to host pixels, which are complete on return. */
   void (*pack) (AcuityLane *lane, const AcuityImage *from, const AcuityFormat *format,
                 AcuityPixels to);
+};
 
-  AcuityRenderStages render;
-  AcuityConvolveStages convolve;
-  AcuitySiftStages sift;
-  AcuityAlignStages align;
-  AcuityStackStages stack;
-  AcuityPhotoStages photo;
-} AcuityBackend;
+/* The processor's: those that it can run, plainest first, ending with NULL. */
+const AcuityBackend *const *acuity_cpu_backends (void);
+/* The fastest of them, or the one that the variable ACUITY_CPU names. */
+const AcuityBackend *acuity_cpu_backend (void);
+
+/* Never NULL, and starts nothing. It loads the driver at run time, and without a usable card its
+ * lanes fail with ACUITY_ERROR_NO_GPU. */
+const AcuityBackend *acuity_cuda_backend (void);

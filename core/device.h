@@ -1,4 +1,4 @@
-/* Which back end runs a filter, and what happens when the GPU fails. */
+/* Which back end a piece of work should go to. */
 #pragma once
 
 #include "core/job.h"
@@ -23,19 +23,23 @@ extern const AcuityChoice acuity_device_choices[];
     .offset = offsetof (Settings, device),                                                         \
     .choices = acuity_device_choices }
 
-/* Resolves `device`, given the time that the work would take on each, start-up aside. */
+/* What some work takes, in terms that hold for every machine. */
+typedef struct
+{
+  double core_seconds; /* On one Zen 3 core with AVX2. */
+  double card_seconds; /* In the kernels, on an H100. */
+  double bus_bytes;    /* To the card and back. */
+} AcuityCost;
+
+/* The seconds that such a card saves, beside so many cores. */
+double acuity_card_saving (AcuityCost cost, double cores, AcuitySpeed card);
+
+/* Resolves `device` by the speeds that both back ends measure here. Where `gpu` would only pay for
+ * its start over later jobs, it is started in the background, and this one gets the processor. */
 const AcuityBackend *acuity_device_choose (AcuityDevice device, const AcuityBackend *gpu,
-                                           double cpu_seconds, double gpu_seconds);
+                                           AcuityCost cost, const AcuityJob *job);
 
-/* Starts the GPU on another thread, where `device` is sure to need it. Returns NULL or that thread,
- * which must be joined before the process ends. */
-GThread *acuity_device_start_early (AcuityDevice device, const AcuityBackend *gpu);
-
-/* Does the whole of a filter's work. It must leave its input as it was. */
-typedef gboolean (*AcuityAttemptFunc) (const AcuityBackend *backend, gpointer data, GError **error);
-
-/* Runs `attempt` on `backend`, and again on the CPU if a GPU fails, which sets the job's notice.
- * A missing GPU is an error for ACUITY_DEVICE_CUDA, and not worth a notice otherwise. */
-gboolean acuity_device_run (AcuityDevice device, const AcuityBackend *backend,
-                            AcuityAttemptFunc attempt, gpointer data, AcuityJob *job,
-                            GError **error);
+/* Starts the GPU in the background, if it is cold. */
+void acuity_device_start (const AcuityBackend *gpu);
+/* Waits for that. The process must, before it ends. */
+void acuity_device_settle (void);

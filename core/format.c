@@ -107,6 +107,7 @@ acuity_format_new (const Babl *stored, AcuitySpace space)
   const Babl *working = format_like (stored, working_mark (stored, space), "float");
 
   format->stored = stored;
+  format->space = space;
   format->pixel_bytes = babl_format_get_bytes_per_pixel (stored);
   format->channels = babl_format_get_n_components (working);
   format->has_alpha = babl_format_has_alpha (working);
@@ -118,12 +119,6 @@ acuity_format_new (const Babl *stored, AcuitySpace space)
       format->from_float = babl_fish (working, stored);
     }
   return format;
-}
-
-AcuityFormat *
-acuity_format_new_for (const Babl *stored, gboolean is_color, AcuitySpace space)
-{
-  return acuity_format_new (stored, is_color ? space : acuity_stored_space (stored));
 }
 
 const Babl *

@@ -24,6 +24,7 @@ typedef struct
 typedef struct
 {
   const Babl *stored;
+  AcuitySpace space;
   int pixel_bytes;
   int channels;
   gboolean has_alpha;
@@ -33,9 +34,6 @@ typedef struct
 
 AcuityFormat *acuity_format_new (const Babl *stored, AcuitySpace space);
 void acuity_format_free (AcuityFormat *format);
-
-/* In `space` for colours. Other numbers, such as a mask's or a normal's, are taken as stored. */
-AcuityFormat *acuity_format_new_for (const Babl *stored, gboolean is_color, AcuitySpace space);
 
 /* What the eye sees: `stored` itself, or for linear light floats with the sRGB curve. The profile's
  * own curve may be linear too. */

@@ -8,10 +8,13 @@
 typedef struct
 {
   int threads;
-  gsize host_cap, card_cap;    /* Bytes for tiles and scratch. One tile is worked on regardless. */
+  /* The most for tiles and scratch, if the budget has room. One tile is worked on regardless. */
+  gsize host_cap, card_cap;
   int tile_width, tile_height; /* 0 leaves the size to the filter. */
 
   gboolean gpu_is_optional; /* Even for the device `cuda`, a missing GPU is only a notice. */
+  gboolean more_follow;     /* In this process, so a GPU that starts too late for it is of use. */
+  const AcuityBackend *backend; /* If not NULL, in place of the settings' device. */
 
   GCancellable *cancellable;
   /* Called on the thread that started the job. */
@@ -22,7 +25,6 @@ typedef struct
   char *notice;              /* Set by the run: something to tell the user once, or NULL. */
 } AcuityJob;
 
-/* The caps leave room under 1 GB for GEGL's tile cache and for the CUDA context. */
 #define ACUITY_JOB_INIT(n_threads)                                                                 \
   { .threads = (n_threads), .host_cap = (gsize)512 << 20, .card_cap = (gsize)384 << 20 }
 

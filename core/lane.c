@@ -2,49 +2,32 @@
 
 #include "core/error.h"
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-
-#define PAGE 4096
-#define HUGE_PAGE ((gsize)2 << 20)
-
 static GMutex idle_lock;
 static GSList *idle_lanes;
 
-/* g_aligned_alloc() aborts where memory runs out, so the block is aligned by hand, with its true
- * start kept just before it. */
-gpointer
-acuity_host_allocate (gsize bytes, GError **error)
+AcuityAllocation
+acuity_lane_allocate (AcuityLane *lane, gsize bytes)
 {
-  const gsize alignment = 64;
-  guint8 *block = g_try_malloc (bytes + alignment);
-  guint8 *aligned;
+  AcuityAllocation allocation = { NULL, bytes };
 
-  if (!block)
-    {
-      g_autofree char *size = g_format_size (bytes);
-
-      g_set_error (error, ACUITY_ERROR, ACUITY_ERROR_MEMORY,
-                   _ ("There is not enough memory: %s more was needed."), size);
-      return NULL;
-    }
-#ifdef MADV_HUGEPAGE
-  /* A plug-in lives for one call, and pays for the first touch of every page. */
-  if (bytes >= HUGE_PAGE)
-    madvise (block - (guintptr)block % PAGE, bytes, MADV_HUGEPAGE);
-#endif
-  aligned = block + alignment - (guintptr)block % alignment;
-  ((gpointer *)aligned)[-1] = block;
-  return aligned;
+  if (lane->backend->is_gpu)
+    acuity_memory_take (ACUITY_POOL_CARD, bytes);
+  allocation.memory = lane->backend->allocate (lane, bytes);
+  if (!allocation.memory)
+    acuity_allocation_clear (&allocation, lane->backend);
+  return allocation;
 }
 
 void
-acuity_host_release (gpointer memory)
+acuity_allocation_clear (AcuityAllocation *allocation, const AcuityBackend *backend)
 {
-  if (memory)
-    g_free (((gpointer *)memory)[-1]);
+  backend->release (allocation->memory);
+  if (backend->is_gpu)
+    acuity_memory_return (ACUITY_POOL_CARD, allocation->bytes);
+  *allocation = (AcuityAllocation){ NULL };
 }
+
+/* ---- Idle lanes ---- */
 
 static void
 lane_free (gpointer data)
@@ -53,7 +36,7 @@ lane_free (gpointer data)
 
   lane->backend->close_lane (lane);
   for (guint i = 0; i < lane->scratch->len; i++)
-    lane->backend->release (g_array_index (lane->scratch, AcuityAllocation, i).memory);
+    acuity_allocation_clear (&g_array_index (lane->scratch, AcuityAllocation, i), lane->backend);
   for (int i = 0; i < ACUITY_N_HOST_BUFFERS; i++)
     acuity_host_release (lane->host[i].memory);
   g_array_unref (lane->scratch);
@@ -61,8 +44,19 @@ lane_free (gpointer data)
   g_free (lane);
 }
 
+static void
+count_idle (const AcuityLane *lane, gssize sign)
+{
+  for (guint i = 0; i < lane->scratch->len; i++)
+    acuity_memory_count_idle (acuity_backend_pool (lane->backend),
+                              sign * g_array_index (lane->scratch, AcuityAllocation, i).bytes);
+  for (int i = 0; i < ACUITY_N_HOST_BUFFERS; i++)
+    acuity_memory_count_idle (ACUITY_POOL_HOST, sign * lane->host[i].bytes);
+}
+
+/* One of `backend`, or where that is NULL, any whose scratch is in `pool`. */
 static AcuityLane *
-take_idle_lane (const AcuityBackend *backend)
+take_idle_lane (const AcuityBackend *backend, AcuityPool pool)
 {
   G_MUTEX_AUTO_LOCK (&idle_lock, locker);
 
@@ -70,22 +64,31 @@ take_idle_lane (const AcuityBackend *backend)
     {
       AcuityLane *lane = link->data;
 
-      if (lane->backend == backend)
+      if (backend ? lane->backend == backend : acuity_backend_pool (lane->backend) == pool)
         {
           idle_lanes = g_slist_delete_link (idle_lanes, link);
+          count_idle (lane, -1);
           return lane;
         }
     }
   return NULL;
 }
 
+static void
+evict (AcuityPool pool, gpointer unused)
+{
+  for (AcuityLane *lane; (lane = take_idle_lane (NULL, pool));)
+    lane_free (lane);
+}
+
 AcuityLane *
 acuity_lane_acquire (const AcuityBackend *backend)
 {
-  AcuityLane *lane = take_idle_lane (backend);
+  AcuityLane *lane = take_idle_lane (backend, acuity_backend_pool (backend));
 
   if (!lane)
     {
+      acuity_memory_add_keeper (evict, (gpointer)&idle_lanes);
       lane = g_new0 (AcuityLane, 1);
       lane->backend = backend;
       lane->scratch = g_array_new (FALSE, TRUE, sizeof (AcuityAllocation));
@@ -100,26 +103,18 @@ acuity_lane_acquire (const AcuityBackend *backend)
 void
 acuity_lane_release (AcuityLane *lane)
 {
-  if (!acuity_lane_ok (lane))
+  if (!acuity_lane_ok (lane) || lane->backend->get_state () != ACUITY_BACKEND_READY)
     {
       lane_free (lane);
       return;
     }
   g_mutex_lock (&idle_lock);
+  count_idle (lane, 1);
   idle_lanes = g_slist_prepend (idle_lanes, lane);
   g_mutex_unlock (&idle_lock);
 }
 
-void
-acuity_lanes_trim (void)
-{
-  GSList *lanes;
-
-  g_mutex_lock (&idle_lock);
-  lanes = g_steal_pointer (&idle_lanes);
-  g_mutex_unlock (&idle_lock);
-  g_slist_free_full (lanes, lane_free);
-}
+/* ---- A lane at work ---- */
 
 void
 acuity_lane_fail (AcuityLane *lane, GError *error)
@@ -138,6 +133,14 @@ acuity_lane_poll (AcuityLane *lane)
   return acuity_lane_ok (lane);
 }
 
+/* What another filter left is used again, unless it is far too large and memory is short. */
+static gboolean
+suits (const AcuityAllocation *slot, gsize bytes, AcuityPool pool)
+{
+  return slot->bytes >= bytes
+         && (slot->bytes < 2 * bytes + ((gsize)4 << 20) || !acuity_memory_is_over (pool));
+}
+
 gpointer
 acuity_lane_scratch (AcuityLane *lane, gsize bytes)
 {
@@ -148,12 +151,12 @@ acuity_lane_scratch (AcuityLane *lane, gsize bytes)
   if (lane->scratch_used == lane->scratch->len)
     g_array_set_size (lane->scratch, lane->scratch_used + 1);
   slot = &g_array_index (lane->scratch, AcuityAllocation, lane->scratch_used++);
-  if (slot->bytes < bytes)
+  if (!suits (slot, bytes, acuity_backend_pool (lane->backend)))
     {
       if (slot->memory)
         lane->backend->wait (lane); /* Queued stages may still use it. */
-      lane->backend->release (slot->memory);
-      *slot = (AcuityAllocation){ lane->backend->allocate (lane, bytes), bytes };
+      acuity_allocation_clear (slot, lane->backend);
+      *slot = acuity_lane_allocate (lane, bytes);
     }
   return slot->memory;
 }
@@ -165,7 +168,7 @@ acuity_lane_host_buffer (AcuityLane *lane, AcuityHostBuffer which, gsize bytes)
 
   if (!acuity_lane_ok (lane))
     return NULL;
-  if (slot->bytes < bytes)
+  if (!suits (slot, bytes, ACUITY_POOL_HOST))
     {
       acuity_host_release (slot->memory);
       *slot = (AcuityAllocation){ acuity_host_allocate (bytes, &lane->error), bytes };

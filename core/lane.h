@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/backend.h"
+#include "core/memory.h"
 
 #include <gio/gio.h>
 
@@ -35,10 +36,18 @@ struct AcuityLane
 
 /* Takes an idle lane or opens a new one. Never NULL; see acuity_lane_ok(). */
 AcuityLane *acuity_lane_acquire (const AcuityBackend *backend);
-/* Keeps a lane that has not failed for the next job, with its memory. */
+/* Keeps a lane that has not failed for the next job, with its memory, until that is evicted. */
 void acuity_lane_release (AcuityLane *lane);
-/* Frees the idle lanes. */
-void acuity_lanes_trim (void);
+
+static inline AcuityPool
+acuity_backend_pool (const AcuityBackend *backend)
+{
+  return backend->is_gpu ? ACUITY_POOL_CARD : ACUITY_POOL_HOST;
+}
+
+/* Device memory that is no scratch, and may outlast the lane. A failed lane gives none. */
+AcuityAllocation acuity_lane_allocate (AcuityLane *lane, gsize bytes);
+void acuity_allocation_clear (AcuityAllocation *allocation, const AcuityBackend *backend);
 
 /* Takes `error`; only a lane's first is kept. */
 void acuity_lane_fail (AcuityLane *lane, GError *error);
@@ -46,6 +55,14 @@ void acuity_lane_fail (AcuityLane *lane, GError *error);
 static inline gboolean
 acuity_lane_ok (const AcuityLane *lane)
 {
+  return lane->error == NULL;
+}
+
+static inline gboolean
+acuity_lane_check (const AcuityLane *lane, GError **error)
+{
+  if (lane->error)
+    g_propagate_error (error, g_error_copy (lane->error));
   return lane->error == NULL;
 }
 
@@ -92,9 +109,5 @@ acuity_image_crop (AcuityImage image, AcuityRect part)
 
 /* What acuity_lane_image() takes. */
 gsize acuity_image_bytes (int width, int height, int planes);
-
-/* Aligned host memory, or NULL and ACUITY_ERROR_MEMORY. */
-gpointer acuity_host_allocate (gsize bytes, GError **error);
-void acuity_host_release (gpointer memory);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (AcuityLane, acuity_lane_release)

@@ -1,11 +1,20 @@
 core_libraries = [
   gio,
   dependency('babl-0.1', include_type: 'system'),
+  dependency('gmodule-no-export-2.0'),
   cc.find_library('m', required: false),
 ]
-foreach fftw : ['fftw3f', 'fftw3']
+foreach name : ['fftw3f', 'fftw3']
   # By name, since its package would bring the static libm along.
-  core_libraries += get_option('portable') ? cc.find_library(fftw, static: true) : dependency(fftw)
+  fftw = cc.find_library(name, static: true, required: get_option('portable'))
+  if not fftw.found()
+    # A planner that others in GIMP's process may use too must take a lock.
+    fftw = declare_dependency(
+      compile_args: '-DACUITY_SHARES_FFTW',
+      dependencies: [dependency(name), cc.find_library(name + '_threads')],
+    )
+  endif
+  core_libraries += fftw
 endforeach
 
 instruction_sets = {'baseline': []}
@@ -18,7 +27,7 @@ endif
 
 # Loops that the compiler vectorises must round alike in their vector and scalar parts, or a pixel
 # would depend on its place in a tile. So only those written in vectors may fuse operations.
-unfused_sources = files('cpu/stages.c', 'cpu/pixels.c')
+unfused_sources = files('cpu/pixels.c')
 fused_sources = []
 core_sources = []
 
@@ -28,6 +37,19 @@ endforeach
 foreach name : filters
   subdir('filters' / name)
 endforeach
+
+registry_template = files('registry.c.in')
+registry = configure_file(
+  input: registry_template,
+  output: 'registry.c',
+  configuration: {
+    'HEADER': 'core/filter.h',
+    'TYPE': 'AcuityFilter',
+    'LIST': 'acuity_filters',
+    'NAMES': 'acuity_' + '_filter, acuity_'.join(filters) + '_filter',
+    'ADDRESSES': '&acuity_' + '_filter, &acuity_'.join(filters) + '_filter',
+  },
+)
 
 stage_libraries = []
 foreach name, flags : instruction_sets
@@ -47,29 +69,31 @@ foreach name, flags : instruction_sets
   endforeach
 endforeach
 
-core = declare_dependency(
-  link_with: static_library(
-    'core',
-    'device.c',
-    'draft.c',
-    'error.c',
-    'format.c',
-    'lane.c',
-    'median.c',
-    'parallel.c',
-    'params.c',
-    'surface.c',
-    'tiler.c',
-    'tiler-budget.c',
-    'tiler-parcel.c',
-    'cpu/cpu.c',
-    core_sources,
-    link_whole: stage_libraries,
-    include_directories: top,
-    dependencies: core_libraries,
-  ),
+core_library = static_library(
+  'core',
+  'device.c',
+  'draft.c',
+  'error.c',
+  'filter.c',
+  'format.c',
+  'lane.c',
+  'median.c',
+  'memory.c',
+  'parallel.c',
+  'params.c',
+  'run.c',
+  'surface.c',
+  'tile.c',
+  'tiler.c',
+  'tiler-budget.c',
+  'cpu/cpu.c',
+  core_sources,
+  cuda_sources,
+  registry,
+  link_whole: stage_libraries,
   include_directories: top,
   dependencies: core_libraries,
 )
+core = declare_dependency(link_with: core_library, include_directories: top, dependencies: core_libraries)
 
 subdir('lib/exr')

@@ -1,5 +1,7 @@
 #include "core/params.h"
 
+#include <gio/gio.h>
+
 #define FIELD(type) G_STRUCT_MEMBER (type, settings, param->offset)
 
 const AcuityParam *
@@ -9,6 +11,17 @@ acuity_params_find (const AcuityParam *params, const char *name)
     params++;
   g_return_val_if_fail (params->name, NULL);
   return params;
+}
+
+gboolean
+acuity_param_counts (const AcuityParam *params, const AcuityParam *param, gconstpointer settings)
+{
+  const guint values = param->for_values;
+
+  if (!param->for_choice)
+    return TRUE;
+  param = acuity_params_find (params, param->for_choice);
+  return (values >> FIELD (int) & 1) != 0;
 }
 
 void
@@ -46,6 +59,14 @@ choice_index (const AcuityParam *param, const GValue *value)
   return 0;
 }
 
+static GFile *
+named_file (GFile *file)
+{
+  g_autofree char *uri = file ? g_file_get_uri (file) : NULL;
+
+  return uri && *uri ? file : NULL;
+}
+
 void
 acuity_param_set (const AcuityParam *param, gpointer settings, const GValue *value)
 {
@@ -68,7 +89,7 @@ acuity_param_set (const AcuityParam *param, gpointer settings, const GValue *val
       g_set_str (&FIELD (char *), g_value_get_string (value) ? g_value_get_string (value) : "");
       break;
     case ACUITY_PARAM_FILE:
-      g_set_object (&FIELD (GObject *), g_value_get_object (value));
+      g_set_object (&FIELD (GFile *), named_file (g_value_get_object (value)));
       break;
     case ACUITY_PARAM_LAYER:
       break;

@@ -12,7 +12,7 @@ typedef enum
   ACUITY_PARAM_DOUBLE,  /* double */
   ACUITY_PARAM_CHOICE,  /* int: the index among the choices; the first is the default */
   ACUITY_PARAM_TEXT,    /* char *, never NULL */
-  ACUITY_PARAM_FILE,    /* GFile *, or NULL */
+  ACUITY_PARAM_FILE,    /* GFile *, or NULL, which a script gives as an empty name */
   ACUITY_PARAM_LAYER,   /* No field: the core knows no layers. */
 } AcuityParamType;
 
@@ -23,7 +23,7 @@ typedef struct
   gboolean not_live;
 } AcuityChoice;
 
-/* Scripts may pass arguments by position: only append. A table ends with an empty row. */
+/* A table ends with an empty row. */
 typedef struct
 {
   const char *name;
@@ -38,6 +38,13 @@ typedef struct
   const char *unit;                      /* As GEGL names it. */
   const char *initial_text;
   const AcuityChoice *choices;
+
+  /* If not NULL, it counts only while this choice has one of the values in `for_values`, one bit
+   * each. With `implies`, there is one such value, and a command line need not name it. */
+  const char *for_choice;
+  guint for_values;
+  gboolean implies;
+  gboolean measures_again; /* The filter's facts depend on it. */
 } AcuityParam;
 
 /* A live filter stores values, never a path or a layer. */
@@ -74,6 +81,9 @@ acuity_param_gamma (const AcuityParam *param)
 }
 
 const AcuityParam *acuity_params_find (const AcuityParam *params, const char *name);
+/* Whether `param`, one of `params`, has any effect with these settings. */
+gboolean acuity_param_counts (const AcuityParam *params, const AcuityParam *param,
+                              gconstpointer settings);
 
 /* Fills `settings` with the defaults. */
 void acuity_params_init (const AcuityParam *params, gpointer settings);

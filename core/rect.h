@@ -41,6 +41,14 @@ acuity_rect_unite (AcuityRect a, AcuityRect b)
                        MAX (a.y + a.height, b.y + b.height) - y };
 }
 
+static inline gboolean
+acuity_rects_meet (AcuityRect a, AcuityRect b)
+{
+  AcuityRect both = acuity_rect_intersect (a, b);
+
+  return both.width > 0 && both.height > 0;
+}
+
 /* The length of the fewest equal parts that are no longer than `most`. */
 static inline int
 acuity_even_part (int length, int most)

@@ -157,8 +157,90 @@ acuity_surface_read_padded (const AcuitySurface *surface, AcuityRect rect, Acuit
       read_inside (surface, (AcuityRect){ column->from, row->from, column->count, row->count },
                    pixels_at (to, column->to, row->to, pixel_bytes));
 
-  if (padding == ACUITY_PAD_NONE)
+  if (padding == ACUITY_PAD_NONE || (across.count == rect.width && down.count == rect.height))
     return;
   axis_fill (&across, pixels_at (to, 0, down.first, 0), down.count, pixel_bytes, pixel_bytes);
   axis_fill (&down, to, 1, to.stride, rect.width * pixel_bytes);
+}
+
+/* ---- Other formats ---- */
+
+static void
+write_inside (const AcuitySurface *surface, AcuityRect rect, AcuityPixels from)
+{
+  AcuityPixels to = acuity_surface_peek (surface, rect);
+
+  if (to.data)
+    copy_rows (0, rect.height, &(Copy){ from, to, (gsize)rect.width * surface->pixel_bytes });
+  else
+    surface->write (rect, from, surface->data);
+}
+
+/* Block by block, so that there is nothing to allocate. */
+static void
+convert (const AcuityConverter *self, AcuityRect rect, AcuityPixels pixels, gboolean writes)
+{
+  enum
+  {
+    WIDTH = 128,
+    HEIGHT = 16,
+  };
+  const AcuityLayer *layer = &self->layer;
+  const Babl *fish
+      = writes ? babl_fish (self->format, layer->format) : babl_fish (layer->format, self->format);
+  double memory[WIDTH * HEIGHT * 4];
+  AcuityPixels stored = { (guint8 *)memory, (gsize)WIDTH * layer->surface->pixel_bytes };
+
+  rect.x -= layer->x;
+  rect.y -= layer->y;
+  if (self->format == layer->format)
+    {
+      (writes ? write_inside : read_inside) (layer->surface, rect, pixels);
+      return;
+    }
+  for (int y = 0; y < rect.height; y += HEIGHT)
+    for (int x = 0; x < rect.width; x += WIDTH)
+      {
+        AcuityRect block
+            = acuity_rect_intersect (rect, (AcuityRect){ rect.x + x, rect.y + y, WIDTH, HEIGHT });
+        AcuityPixels own = pixels_at (pixels, x, y, self->surface.pixel_bytes);
+        AcuityPixels from = writes ? own : stored;
+        AcuityPixels to = writes ? stored : own;
+
+        if (!writes)
+          read_inside (layer->surface, block, stored);
+        babl_process_rows (fish, from.data, (int)from.stride, to.data, (int)to.stride, block.width,
+                           block.height);
+        if (writes)
+          write_inside (layer->surface, block, stored);
+      }
+}
+
+static void
+read_converted (AcuityRect rect, AcuityPixels pixels, gpointer converter)
+{
+  convert (converter, rect, pixels, FALSE);
+}
+
+static void
+write_converted (AcuityRect rect, AcuityPixels pixels, gpointer converter)
+{
+  convert (converter, rect, pixels, TRUE);
+}
+
+const AcuitySurface *
+acuity_converter_init (AcuityConverter *converter, const AcuityLayer *layer, AcuityRect part,
+                       const Babl *format)
+{
+  AcuityRect whole = acuity_surface_rect (layer->surface, layer->x, layer->y);
+
+  if (format == layer->format && memcmp (&part, &whole, sizeof part) == 0)
+    return layer->surface;
+  *converter = (AcuityConverter){
+    { part.width, part.height, babl_format_get_bytes_per_pixel (format), read_converted,
+      write_converted, converter, layer->surface->any_thread },
+    { layer->surface, layer->format, layer->x - part.x, layer->y - part.y },
+    format,
+  };
+  return &converter->surface;
 }

@@ -20,14 +20,21 @@ typedef struct
   AcuityRect held;
 } AcuitySurface;
 
-/* One drawable's pixels, as a filter gets them. */
+/* A drawable's pixels, as a filter gets them. */
 typedef struct
 {
-  const AcuitySurface *source, *sink;
+  const AcuitySurface *surface;
   const Babl *format;
-  AcuityRect area;      /* What to compute. */
+  int x, y;             /* Of its corner, in the image. */
   gboolean is_coverage; /* A mask or a channel, whose values are no colours. */
-} AcuityCanvas;
+  const char *name;     /* For messages. */
+} AcuityLayer;
+
+static inline AcuityRect
+acuity_surface_rect (const AcuitySurface *surface, int x, int y)
+{
+  return (AcuityRect){ x, y, surface->width, surface->height };
+}
 
 /* A surface that is all in `data`, row after row. */
 AcuitySurface acuity_surface_for_memory (gpointer data, int width, int height, int pixel_bytes);
@@ -43,9 +50,22 @@ typedef enum
   ACUITY_PAD_MIRROR, /* The edge pixel is repeated. */
   ACUITY_PAD_WRAP,
   ACUITY_PAD_NONE, /* Nothing is written there, for a filter that never looks. */
+  ACUITY_PAD_CLIP, /* The tiler asks for nothing there, nor for anything outside the sink. */
 } AcuityPadding;
 
 /* Reads a rectangle that meets the surface and may reach any distance past it. Except for `wrap`,
  * nothing outside `rect` is read, so for `mirror` it must hold the pixels that it reflects. */
 void acuity_surface_read_padded (const AcuitySurface *surface, AcuityRect rect,
                                  AcuityPadding padding, AcuityPixels to);
+
+/* A layer as a surface in another format. It points into itself, and must not be moved. */
+typedef struct
+{
+  AcuitySurface surface;
+  AcuityLayer layer;
+  const Babl *format;
+} AcuityConverter;
+
+/* The surface shows `part` of the image. Only what the layer has of that may be used. */
+const AcuitySurface *acuity_converter_init (AcuityConverter *converter, const AcuityLayer *layer,
+                                            AcuityRect part, const Babl *format);

@@ -1,4 +1,4 @@
-/* Tile sizes and lane counts that keep a job under its memory caps. */
+/* Tile sizes and lane counts that keep a job under its caps and within the process's budget. */
 #include "core/tiler-private.h"
 
 /* More lanes than this do not fill the bus to a card any better. */
@@ -11,50 +11,37 @@ typedef struct
   gsize device;
 } TileBytes;
 
-/* Returns the most that is transferred at once, the result included. */
-static gsize
-add_pieces (const AcuityPlan *plan, AcuityRect padded, TileBytes *bytes)
-{
-  gsize largest = (gsize)padded.width * padded.height * acuity_format_transfer_bytes (plan->format);
-
-  bytes->input = acuity_whole_lines (plan->n_placed * sizeof (AcuityPiece));
-  bytes->floats = plan->format->to_float ? largest : 0;
-  for (const AcuityPlaced *input = plan->placed; input < plan->placed + plan->n_placed; input++)
-    {
-      gsize pixels = (gsize)MIN (padded.width, input->surface->width)
-                     * MIN (padded.height, input->surface->height);
-      gsize transfer = pixels * acuity_format_transfer_bytes (input->format);
-
-      bytes->input += acuity_whole_lines (pixels * input->format->pixel_bytes);
-      bytes->floats = MAX (bytes->floats, input->format->to_float ? transfer : 0);
-      largest = MAX (largest, transfer);
-    }
-  return largest;
-}
-
-/* Likewise. */
-static gsize
-add_source (const AcuityPlan *plan, AcuityRect padded, TileBytes *bytes)
-{
-  gsize pixels = (gsize)padded.width * padded.height;
-  gsize transfer = pixels * acuity_format_transfer_bytes (plan->format);
-
-  bytes->input = acuity_whole_lines (pixels * plan->format->pixel_bytes);
-  bytes->floats = plan->format->to_float ? transfer : 0;
-  bytes->device += acuity_image_bytes (padded.width, padded.height, plan->format->channels);
-  return transfer;
-}
-
 static TileBytes
 tile_bytes (const AcuityPlan *plan, int width, int height)
 {
-  AcuityRect padded = acuity_rect_grow ((AcuityRect){ 0, 0, width, height }, plan->margins);
-  TileBytes bytes = { .output = (gsize)width * height * plan->format->pixel_bytes,
-                      .device = plan->scratch_bytes (plan, width, height) };
-  gsize largest_transfer
-      = plan->placed ? add_pieces (plan, padded, &bytes) : add_source (plan, padded, &bytes);
+  const gsize area = (gsize)width * height;
+  gsize most_moved = plan->format ? area * acuity_format_transfer_bytes (plan->format) : 0;
+  TileBytes bytes = {
+    .input = acuity_whole_lines (plan->n_inputs * sizeof (AcuityPiece)),
+    .output = plan->format ? area * plan->format->pixel_bytes : 0,
+    .floats = plan->format && plan->format->to_float ? most_moved : 0,
+    .device = plan->scratch_bytes (plan, width, height),
+  };
 
-  bytes.device += plan->backend->is_gpu ? 2 * largest_transfer : 0;
+  for (int i = 0; i < plan->n_inputs; i++)
+    {
+      const AcuityPlaced *input = &plan->inputs[i];
+      AcuityRect piece = acuity_plan_needs (plan, (AcuityRect){ 0, 0, width, height }, i);
+      gsize pixels;
+      gsize moved;
+
+      if (plan->padding == ACUITY_PAD_CLIP)
+        piece = (AcuityRect){ 0, 0, MIN (piece.width, input->surface->width),
+                              MIN (piece.height, input->surface->height) };
+      else
+        bytes.device += acuity_image_bytes (piece.width, piece.height, input->format->channels);
+      pixels = (gsize)piece.width * piece.height;
+      moved = pixels * acuity_format_transfer_bytes (input->format);
+      bytes.input += acuity_whole_lines (pixels * input->format->pixel_bytes);
+      bytes.floats = MAX (bytes.floats, input->format->to_float ? moved : 0);
+      most_moved = MAX (most_moved, moved);
+    }
+  bytes.device += plan->backend->is_gpu ? 2 * most_moved : 0;
   return bytes;
 }
 
@@ -101,10 +88,20 @@ choose_grid (const AcuityPlan *plan, const AcuityJob *job)
   return grid;
 }
 
+static AcuityJob
+within_budget (AcuityJob job)
+{
+  job.host_cap = MIN (job.host_cap, acuity_memory_room (ACUITY_POOL_HOST));
+  job.card_cap = MIN (job.card_cap, acuity_memory_room (ACUITY_POOL_CARD));
+  return job;
+}
+
 AcuityBudget
-acuity_budget_cut (const AcuityPlan *plan, const AcuityJob *job, const AcuityRect *rects,
+acuity_budget_cut (const AcuityPlan *plan, const AcuityJob *wish, const AcuityRect *rects,
                    int n_rects, GArray *tiles)
 {
+  const AcuityJob allowed = within_budget (*wish);
+  const AcuityJob *job = &allowed;
   AcuityRect grid = choose_grid (plan, job);
   AcuityBudget budget = { .tile_width = 1, .tile_height = 1 };
   TileBytes bytes;
@@ -121,6 +118,13 @@ acuity_budget_cut (const AcuityPlan *plan, const AcuityJob *job, const AcuityRec
   bytes = tile_bytes (plan, budget.tile_width, budget.tile_height);
   lanes = MIN (lanes_that_fit (plan, job, bytes), MIN ((guint)job->threads, tiles->len));
   lanes = MAX (lanes, 1);
+  budget.lane_threads = MAX (job->threads / (int)lanes, 1);
+  if (plan->shares_tiles && !plan->backend->is_gpu)
+    {
+      /* Where fewer tiles fit than there are threads, none of those is left idle. */
+      budget.lane_threads = acuity_divide_up (job->threads, (int)lanes);
+      lanes = acuity_divide_up (job->threads, budget.lane_threads);
+    }
 
   /* What the lanes leave of the cap holds tiles that are read while a GPU starts. */
   spare = job->host_cap - MIN (job->host_cap, lanes * lane_host_bytes (plan, bytes));
@@ -132,14 +136,6 @@ acuity_budget_cut (const AcuityPlan *plan, const AcuityJob *job, const AcuityRec
   budget.lanes = (int)lanes;
   budget.max_parcels = (int)(lanes + spare);
   return budget;
-}
-
-int
-acuity_tiler_count_lanes (const AcuityPlan *plan, AcuityRect rect, const AcuityJob *job)
-{
-  g_autoptr (GArray) tiles = g_array_new (FALSE, FALSE, sizeof (AcuityRect));
-
-  return acuity_budget_cut (plan, job, &rect, 1, tiles).lanes;
 }
 
 void

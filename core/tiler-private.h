@@ -8,7 +8,7 @@ typedef struct
 {
   int tile_width, tile_height;
   gsize input_bytes, output_bytes; /* Of such a tile, in the stored formats. */
-  int lanes;
+  int lanes, lane_threads;
   int max_parcels; /* Tiles that may be in memory at once, with those that are read ahead. */
 } AcuityBudget;
 
@@ -16,15 +16,11 @@ typedef struct
 AcuityBudget acuity_budget_cut (const AcuityPlan *plan, const AcuityJob *job,
                                 const AcuityRect *rects, int n_rects, GArray *tiles);
 
-/* A tile and its pixels, in the stored formats. The input has the margins. An output without data
- * is not wanted. */
-typedef struct
+static inline AcuityRect
+acuity_plan_needs (const AcuityPlan *plan, AcuityRect tile, int input)
 {
-  AcuityRect tile;
-  AcuityPixels input, output;
-  AcuityPiece *pieces; /* For placed inputs; first in the inputs' memory. */
-  guint8 *memory;      /* Where it has its own: for the inputs, and then the output. */
-} AcuityParcel;
+  return plan->needs ? plan->needs (plan, tile, input) : acuity_rect_grow (tile, plan->margins);
+}
 
 static inline gsize
 acuity_whole_lines (gsize bytes)
@@ -32,8 +28,8 @@ acuity_whole_lines (gsize bytes)
   return (bytes + 63) / 64 * 64;
 }
 
-/* From the parcel's input to its output, unless the lane fails. */
-void acuity_parcel_compute (const AcuityPlan *plan, AcuityLane *lane, const AcuityParcel *parcel);
+/* From the tile's pieces to its output, unless the lane fails. */
+void acuity_tile_compute (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile);
 
 static inline AcuityPixels
 acuity_lane_host_pixels (AcuityLane *lane, AcuityHostBuffer which, int width, int height,

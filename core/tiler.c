@@ -6,7 +6,7 @@
 typedef struct
 {
   const AcuityPlan *plan;
-  const AcuitySurface *source, *sink;
+  const AcuitySurface *sink;
   const AcuityJob *job;
 
   GArray *tiles;
@@ -17,24 +17,26 @@ typedef struct
   GAsyncQueue *to_compute, *to_write;
 } Run;
 
+/* Points the tile's pieces at their surfaces' own memory, or reads them into `memory`, which has
+ * the budget's `input_bytes`. */
 static void
-read_pieces (const Run *run, AcuityParcel *parcel, guint8 *memory)
+read_tile (const Run *run, AcuityTile *tile, guint8 *memory)
 {
   const AcuityPlan *plan = run->plan;
-  AcuityRect wanted
-      = acuity_rect_intersect (acuity_rect_grow (parcel->tile, plan->margins),
-                               (AcuityRect){ 0, 0, run->sink->width, run->sink->height });
 
-  parcel->pieces = (gpointer)memory;
-  memory += acuity_whole_lines (plan->n_placed * sizeof (AcuityPiece));
-  for (int i = 0; i < plan->n_placed; i++)
+  tile->pieces = (gpointer)memory;
+  memory += acuity_whole_lines (plan->n_inputs * sizeof (AcuityPiece));
+  for (int i = 0; i < plan->n_inputs; i++)
     {
-      const AcuityPlaced *input = &plan->placed[i];
+      const AcuityPlaced *input = &plan->inputs[i];
       const AcuitySurface *surface = input->surface;
-      AcuityPiece *piece = &parcel->pieces[i];
-      AcuityRect own = acuity_rect_intersect (
-          wanted, (AcuityRect){ input->x, input->y, surface->width, surface->height });
+      AcuityPiece *piece = &tile->pieces[i];
+      AcuityRect own = acuity_plan_needs (plan, tile->rect, i);
 
+      if (plan->padding == ACUITY_PAD_CLIP)
+        own = acuity_rect_intersect (
+            acuity_rect_intersect (own, acuity_surface_rect (run->sink, 0, 0)),
+            acuity_surface_rect (surface, input->x, input->y));
       *piece = (AcuityPiece){ own };
       if (own.width == 0 || own.height == 0)
         continue;
@@ -44,29 +46,9 @@ read_pieces (const Run *run, AcuityParcel *parcel, guint8 *memory)
       if (piece->pixels.data)
         continue;
       piece->pixels = (AcuityPixels){ memory, (gsize)own.width * surface->pixel_bytes };
-      surface->read (own, piece->pixels, surface->data);
+      acuity_surface_read_padded (surface, own, plan->padding, piece->pixels);
       memory += acuity_whole_lines (piece->pixels.stride * own.height);
     }
-}
-
-/* Points the parcel's inputs at their surfaces' own memory, or reads them into `memory`, which has
- * the budget's `input_bytes`. */
-static void
-read_tile (const Run *run, AcuityParcel *parcel, guint8 *memory)
-{
-  const AcuityPlan *plan = run->plan;
-  AcuityRect padded = acuity_rect_grow (parcel->tile, plan->margins);
-
-  if (plan->placed)
-    {
-      read_pieces (run, parcel, memory);
-      return;
-    }
-  parcel->input = acuity_surface_peek (run->source, padded);
-  if (parcel->input.data)
-    return;
-  parcel->input = (AcuityPixels){ memory, (gsize)padded.width * run->source->pixel_bytes };
-  acuity_surface_read_padded (run->source, padded, plan->padding, parcel->input);
 }
 
 /* ---- Progress and failure ---- */
@@ -109,7 +91,7 @@ acquire_lane (Run *run)
 {
   AcuityLane *lane = acuity_lane_acquire (run->plan->backend);
 
-  lane->threads = MAX (run->job->threads / run->budget.lanes, 1);
+  lane->threads = run->budget.lane_threads;
   lane->cancellable = run->job->cancellable;
   lane_is_well (run, lane);
   return lane;
@@ -133,80 +115,84 @@ work_alone (int worker, int unused, gpointer data)
 {
   Run *run = data;
   g_autoptr (AcuityLane) lane = acquire_lane (run);
-  gsize pixel_bytes = run->plan->format->pixel_bytes;
-  AcuityParcel parcel = { 0 };
+  AcuityTile tile = { 0 };
 
-  while (should_go_on (run) && take_tile (run, &parcel.tile))
+  while (should_go_on (run) && take_tile (run, &tile.rect))
     {
-      AcuityRect tile = parcel.tile;
       guint8 *memory = acuity_lane_host_buffer (lane, ACUITY_HOST_INPUT, run->budget.input_bytes);
       gboolean must_write = FALSE;
 
       if (run->sink)
         {
-          parcel.output = acuity_surface_peek (run->sink, tile);
-          must_write = parcel.output.data == NULL;
+          tile.output = acuity_surface_peek (run->sink, tile.rect);
+          must_write = tile.output.data == NULL;
         }
       if (must_write)
-        parcel.output = acuity_lane_host_pixels (lane, ACUITY_HOST_OUTPUT, tile.width, tile.height,
-                                                 pixel_bytes);
+        tile.output = acuity_lane_host_pixels (lane, ACUITY_HOST_OUTPUT, tile.rect.width,
+                                               tile.rect.height, run->sink->pixel_bytes);
       if (!lane_is_well (run, lane))
         return;
-      read_tile (run, &parcel, memory);
-      acuity_parcel_compute (run->plan, lane, &parcel);
+      read_tile (run, &tile, memory);
+      acuity_tile_compute (run->plan, lane, &tile);
       if (!lane_is_well (run, lane))
         return;
       if (must_write)
-        run->sink->write (tile, parcel.output, run->sink->data);
+        run->sink->write (tile.rect, tile.output, run->sink->data);
       count_tile (run, worker == 0);
     }
 }
 
 /* ---- Other surfaces: the calling thread reads and writes, and workers compute ---- */
 
+typedef struct
+{
+  AcuityTile tile;
+  guint8 *memory; /* For the pieces, and then the output. */
+} Parcel;
+
 static void
 parcel_free (gpointer data)
 {
-  AcuityParcel *parcel = data;
+  Parcel *parcel = data;
 
   acuity_host_release (parcel->memory);
   g_free (parcel);
 }
 
-static AcuityParcel *
+static Parcel *
 parcel_new (Run *run)
 {
   const AcuityBudget *budget = &run->budget;
   GError *error = NULL;
   guint8 *memory = acuity_host_allocate (budget->input_bytes + budget->output_bytes, &error);
-  AcuityParcel *parcel;
+  Parcel *parcel;
 
   if (!memory)
     {
       fail (run, error);
       return NULL;
     }
-  parcel = g_new0 (AcuityParcel, 1);
+  parcel = g_new0 (Parcel, 1);
   parcel->memory = memory;
   return parcel;
 }
 
 /* Points the output at the sink's own memory, or at the parcel's. */
 static void
-aim_output (const Run *run, AcuityParcel *parcel)
+aim_output (const Run *run, Parcel *parcel)
 {
   if (!run->sink)
     return;
-  parcel->output = acuity_surface_peek (run->sink, parcel->tile);
-  if (!parcel->output.data)
-    parcel->output
-        = (AcuityPixels){ parcel->memory + run->budget.input_bytes,
-                          (gsize)run->budget.tile_width * run->plan->format->pixel_bytes };
+  parcel->tile.output = acuity_surface_peek (run->sink, parcel->tile.rect);
+  if (!parcel->tile.output.data)
+    parcel->tile.output = (AcuityPixels){ parcel->memory + run->budget.input_bytes,
+                                          (gsize)run->budget.tile_width * run->sink->pixel_bytes };
 }
 
 static void
-compute_parcels (Run *run)
+compute_parcels (int start, int end, gpointer data)
 {
+  Run *run = data;
   g_autoptr (AcuityLane) lane = acquire_lane (run);
   gpointer item;
 
@@ -214,7 +200,7 @@ compute_parcels (Run *run)
   while ((item = g_async_queue_pop (run->to_compute)) != run)
     {
       if (should_go_on (run))
-        acuity_parcel_compute (run->plan, lane, item);
+        acuity_tile_compute (run->plan, lane, item);
       lane_is_well (run, lane);
       g_async_queue_push (run->to_write, item);
     }
@@ -229,7 +215,7 @@ carry_parcels (Run *run)
   for (gboolean more = TRUE; more || under_way > 0;)
     {
       gboolean may_read = more && under_way < run->budget.max_parcels;
-      AcuityParcel *parcel
+      Parcel *parcel
           = may_read ? g_async_queue_try_pop (run->to_write) : g_async_queue_pop (run->to_write);
 
       if (parcel)
@@ -237,18 +223,18 @@ carry_parcels (Run *run)
           under_way--;
           if (should_go_on (run))
             {
-              if (run->sink && !acuity_surface_peek (run->sink, parcel->tile).data)
-                run->sink->write (parcel->tile, parcel->output, run->sink->data);
+              if (run->sink && !acuity_surface_peek (run->sink, parcel->tile.rect).data)
+                run->sink->write (parcel->tile.rect, parcel->tile.output, run->sink->data);
               count_tile (run, TRUE);
             }
         }
       else
         parcel = parcel_new (run);
 
-      more = parcel && should_go_on (run) && take_tile (run, &parcel->tile);
+      more = parcel && should_go_on (run) && take_tile (run, &parcel->tile.rect);
       if (more)
         {
-          read_tile (run, parcel, parcel->memory);
+          read_tile (run, &parcel->tile, parcel->memory);
           aim_output (run, parcel);
           under_way++;
           g_async_queue_push (run->to_compute, parcel);
@@ -256,36 +242,44 @@ carry_parcels (Run *run)
       else if (parcel)
         parcel_free (parcel);
     }
-  for (int i = 0; i < run->budget.lanes; i++)
-    g_async_queue_push (run->to_compute, run);
 }
 
 static void
-work_in_relay (int worker, int unused, gpointer data)
+work_in_relay (Run *run)
 {
-  if (worker == 0)
-    carry_parcels (data);
+  AcuityThread **workers = g_newa (AcuityThread *, run->budget.lanes);
+  int count = 0;
+
+  while (count < run->budget.lanes
+         && (workers[count] = acuity_thread_start (compute_parcels, 0, 1, run)))
+    count++;
+  if (count > 0)
+    carry_parcels (run);
   else
-    compute_parcels (data);
+    work_alone (0, 1, run);
+  for (int i = 0; i < count; i++)
+    g_async_queue_push (run->to_compute, run);
+  for (int i = 0; i < count; i++)
+    acuity_thread_join (workers[i]);
 }
 
 gboolean
-acuity_tiler_run (const AcuityPlan *plan, const AcuitySurface *source, const AcuitySurface *sink,
-                  const AcuityRect *rects, int n_rects, const AcuityJob *job, GError **error)
+acuity_tiler_run (const AcuityPlan *plan, const AcuitySurface *sink, const AcuityRect *rects,
+                  int n_rects, const AcuityJob *job, GError **error)
 {
   g_autoptr (GArray) tiles = g_array_new (FALSE, FALSE, sizeof (AcuityRect));
   g_autoptr (GAsyncQueue) to_compute = g_async_queue_new ();
   g_autoptr (GAsyncQueue) to_write = g_async_queue_new ();
-  Run run = { plan, source, sink, job, tiles, .to_compute = to_compute, .to_write = to_write };
-  gboolean any_thread = (!sink || sink->any_thread) && (plan->placed || source->any_thread);
+  Run run = { plan, sink, job, tiles, .to_compute = to_compute, .to_write = to_write };
+  gboolean any_thread = !sink || sink->any_thread;
 
-  for (int i = 0; plan->placed && i < plan->n_placed; i++)
-    any_thread &= plan->placed[i].surface->any_thread;
+  for (int i = 0; i < plan->n_inputs; i++)
+    any_thread &= plan->inputs[i].surface->any_thread;
   run.budget = acuity_budget_cut (plan, job, rects, n_rects, tiles);
   if (any_thread)
     acuity_parallel (run.budget.lanes, run.budget.lanes, work_alone, &run);
   else
-    acuity_parallel (run.budget.lanes + 1, run.budget.lanes + 1, work_in_relay, &run);
+    work_in_relay (&run);
 
   if (run.error)
     g_propagate_error (error, run.error);

@@ -1,33 +1,27 @@
-#include "cuda/cuda.h"
-
+/* The CUDA back end. */
 #include "cuda/driver.h"
+#include "cuda/pixels/stages.h"
 #include "cuda/stream.h"
-
-static gpointer
-fill_table (gpointer unused)
-{
-  static AcuityBackend backend = {
-    .name = "cuda",
-    .is_gpu = TRUE,
-    .get_state = acuity_driver_get_state,
-    .describe = acuity_driver_describe,
-  };
-
-  acuity_cuda_add_lane_functions (&backend);
-  acuity_cuda_add_pixel_stages (&backend);
-  acuity_cuda_add_render_stages (&backend.render);
-  acuity_cuda_add_convolve_stages (&backend.convolve);
-  acuity_cuda_add_sift_stages (&backend.sift);
-  acuity_cuda_add_align_stages (&backend.align);
-  acuity_cuda_add_stack_stages (&backend.stack);
-  acuity_cuda_add_photo_stages (&backend.photo);
-  return &backend;
-}
 
 const AcuityBackend *
 acuity_cuda_backend (void)
 {
-  static GOnce once = G_ONCE_INIT;
+  static const AcuityBackend backend = {
+    .name = "cuda",
+    .kind = ACUITY_KIND_CUDA,
+    .is_gpu = TRUE,
+    .get_state = acuity_driver_get_state,
+    .describe = acuity_driver_describe,
+    .measure = acuity_cuda_measure,
+    .stop = acuity_driver_stop,
+    .open_lane = acuity_cuda_open_lane,
+    .close_lane = acuity_cuda_close_lane,
+    .wait = acuity_cuda_wait,
+    .allocate = acuity_cuda_allocate,
+    .release = acuity_cuda_release,
+    .unpack = acuity_cuda_unpack,
+    .pack = acuity_cuda_pack,
+  };
 
-  return g_once (&once, fill_table, NULL);
+  return &backend;
 }

@@ -12,12 +12,16 @@
 
 AcuityDriver acuity_driver;
 
-static GMutex lock; /* Held while starting. */
+/* After so many, a card is not tried again. */
+#define MOST_FAULTS 3
+
+static GMutex lock; /* Held while starting, stopping and loading kernels. */
 static int state = ACUITY_BACKEND_COLD;
+static int holders, faults;
 static char *why_absent;
 static int device;
 static void *context;
-static GPtrArray *modules;
+static GHashTable *modules; /* For each AcuityCudaModule that is loaded. */
 
 static const char *
 result_text (CuResult result)
@@ -64,21 +68,28 @@ load_library (void)
   return NULL;
 }
 
-static char *
-load_kernels (void)
+static CuResult
+load_module (const char *kernel, void **module)
 {
-  modules = g_ptr_array_new ();
-  for (const AcuityCudaModule *entry = acuity_cuda_modules; entry->fatbin; entry++)
-    {
-      void *module;
-      CuResult result = acuity_driver.load_module (&module, entry->fatbin);
+  const AcuityCudaModule *entry = acuity_cuda_modules;
+  CuResult result;
 
-      if (result != CU_SUCCESS)
-        return g_strdup_printf (_ ("Acuity's CUDA kernels do not load on this GPU and driver: %s."),
-                                result_text (result));
-      g_ptr_array_add (modules, module);
-    }
-  return NULL;
+  while (entry->fatbin && !g_str_has_prefix (kernel, entry->prefix))
+    entry++;
+  if (g_hash_table_lookup_extended (modules, entry, NULL, module))
+    return CU_SUCCESS;
+  result = entry->fatbin ? acuity_driver.load_module (module, entry->fatbin) : CU_NOT_FOUND;
+  if (result == CU_SUCCESS)
+    g_hash_table_insert (modules, (gpointer)entry, *module);
+  return result;
+}
+
+static void
+drop_context (void)
+{
+  if (context)
+    acuity_driver.destroy_context (g_steal_pointer (&context));
+  g_clear_pointer (&modules, g_hash_table_unref);
 }
 
 /* Returns the error of a card that is only full: it may have room the next time. */
@@ -86,29 +97,44 @@ static GError *
 start (void)
 {
   char *reason = load_library ();
+  gboolean has_context;
+  void *module;
   CuResult result;
 
-  if (!reason)
-    {
-      result = acuity_driver.init (0);
-      result = result ? result : acuity_driver.device (&device, 0);
-      result = result ? result : acuity_driver.retain_context (&context, device);
-      result = result ? result : acuity_driver_enter ();
-      if (result == CU_OUT_OF_MEMORY)
-        return acuity_driver_failure (result);
-      reason = result ? g_strdup_printf (_ ("CUDA found no usable NVIDIA GPU: %s."),
-                                         result_text (result))
-                      : load_kernels ();
-    }
   if (reason)
-    give_up (reason);
+    {
+      give_up (reason);
+      return NULL;
+    }
+  modules = g_hash_table_new (NULL, NULL);
+  result = acuity_driver.init (0);
+  result = result ? result : acuity_driver.device (&device, 0);
+  result
+      = result ? result : acuity_driver.create_context (&context, CU_CONTEXT_BLOCKING_SYNC, device);
+  has_context = result == CU_SUCCESS;
+  /* A new context is current. Every job needs these kernels, and all have code for the same cards.
+   */
+  if (has_context)
+    result = acuity_driver_leave (load_module ("pixels.", &module));
   else
-    g_atomic_int_set (&state, ACUITY_BACKEND_READY);
+    context = NULL;
+  if (result == CU_SUCCESS)
+    {
+      g_atomic_int_set (&state, ACUITY_BACKEND_READY);
+      return NULL;
+    }
+  drop_context ();
+  if (result == CU_OUT_OF_MEMORY)
+    return acuity_driver_failure (result);
+  give_up (g_strdup_printf (
+      has_context ? _ ("Acuity's CUDA kernels do not load on this GPU and driver: %s.")
+                  : _ ("CUDA found no usable NVIDIA GPU: %s."),
+      result_text (result)));
   return NULL;
 }
 
 gboolean
-acuity_driver_start (GError **error)
+acuity_driver_hold (GError **error)
 {
   G_MUTEX_AUTO_LOCK (&lock, locker);
   GError *failure = acuity_driver_get_state () == ACUITY_BACKEND_COLD ? start () : NULL;
@@ -118,7 +144,36 @@ acuity_driver_start (GError **error)
                                    g_atomic_pointer_get (&why_absent));
   if (failure)
     g_propagate_error (error, failure);
+  else
+    acuity_driver_hold_again ();
   return failure == NULL;
+}
+
+void
+acuity_driver_hold_again (void)
+{
+  g_atomic_int_inc (&holders);
+}
+
+void
+acuity_driver_let_go (void)
+{
+  g_atomic_int_add (&holders, -1);
+}
+
+void
+acuity_driver_stop (void)
+{
+  G_MUTEX_AUTO_LOCK (&lock, locker);
+
+  if (!context || g_atomic_int_get (&holders) > 0)
+    return;
+  drop_context ();
+  faults += why_absent != NULL;
+  if (faults >= MOST_FAULTS)
+    return;
+  g_clear_pointer (&why_absent, g_free);
+  g_atomic_int_set (&state, ACUITY_BACKEND_COLD);
 }
 
 AcuityBackendState
@@ -136,31 +191,47 @@ acuity_driver_describe (GError **error)
   int minor = 0;
   int version = 0;
 
-  if (!acuity_driver_start (error))
+  if (!acuity_driver_hold (error))
     return NULL;
   acuity_driver.device_name (name, sizeof name - 1, device);
   acuity_driver.device_memory (&bytes, device);
   acuity_driver.attribute (&major, CU_COMPUTE_CAPABILITY_MAJOR, device);
   acuity_driver.attribute (&minor, CU_COMPUTE_CAPABILITY_MINOR, device);
   acuity_driver.driver_version (&version);
+  acuity_driver_let_go ();
   return g_strdup_printf (_ ("%s (%d GiB, sm_%d%d, CUDA %d.%d)"), name,
                           (int)(((bytes >> 29) + 1) / 2), major, minor, version / 1000,
                           version % 1000 / 10);
 }
 
-CuResult
+/* Where the context cannot be entered, the call fails for the lack of one. */
+static _Thread_local gboolean failed_to_enter;
+
+void
 acuity_driver_enter (void)
 {
-  return acuity_driver.set_context (context);
+  failed_to_enter = acuity_driver.push_context (context) != CU_SUCCESS;
+}
+
+CuResult
+acuity_driver_leave (CuResult result)
+{
+  void *popped;
+
+  if (!failed_to_enter)
+    acuity_driver.pop_context (&popped);
+  failed_to_enter = FALSE;
+  return result;
 }
 
 CuResult
 acuity_driver_find_kernel (const char *name, void **function)
 {
-  for (guint i = 0; i < modules->len; i++)
-    if (g_str_has_prefix (name, acuity_cuda_modules[i].prefix))
-      return acuity_driver.find_function (function, modules->pdata[i], strchr (name, '.') + 1);
-  return CU_NOT_FOUND;
+  G_MUTEX_AUTO_LOCK (&lock, locker);
+  void *module;
+  CuResult result = load_module (name, &module);
+
+  return result ? result : acuity_driver.find_function (function, module, strchr (name, '.') + 1);
 }
 
 GError *

@@ -13,6 +13,7 @@ enum
   CU_OUT_OF_MEMORY = 2,
   CU_NOT_FOUND = 500,
   CU_STREAM_NON_BLOCKING = 1,
+  CU_CONTEXT_BLOCKING_SYNC = 4,
   CU_COMPUTE_CAPABILITY_MAJOR = 75,
   CU_COMPUTE_CAPABILITY_MINOR = 76,
 };
@@ -27,8 +28,10 @@ enum
   F (device_name,     cuDeviceGetName,          (char *name, int size, int device)) \
   F (device_memory,   cuDeviceTotalMem_v2,      (size_t *bytes, int device)) \
   F (attribute,       cuDeviceGetAttribute,     (int *value, int attribute, int device)) \
-  F (retain_context,  cuDevicePrimaryCtxRetain, (void **context, int device)) \
-  F (set_context,     cuCtxSetCurrent,          (void *context)) \
+  F (create_context,  cuCtxCreate_v2,           (void **context, unsigned flags, int device)) \
+  F (destroy_context, cuCtxDestroy_v2,          (void *context)) \
+  F (push_context,    cuCtxPushCurrent_v2,      (void *context)) \
+  F (pop_context,     cuCtxPopCurrent_v2,       (void **context)) \
   F (load_module,     cuModuleLoadData,         (void **module, const void *image)) \
   F (find_function,   cuModuleGetFunction,      (void **function, void *module, const char *name)) \
   F (allocate,        cuMemAlloc_v2,            (CuAddress *memory, size_t bytes)) \
@@ -55,20 +58,31 @@ typedef struct
 } AcuityDriver;
 // clang-format on
 
-/* Valid once acuity_driver_start() has succeeded. */
+/* Valid once acuity_driver_hold() has succeeded. */
 extern AcuityDriver acuity_driver;
 
-/* Loads the driver, creates the context and loads the kernels, all once for the process. */
-gboolean acuity_driver_start (GError **error);
+/* Loads the driver and creates the context if need be, and keeps that until it is let go. The
+ * context is our own: whatever else uses CUDA in GIMP's process is not disturbed by it. */
+gboolean acuity_driver_hold (GError **error);
+/* For a caller that holds it already. */
+void acuity_driver_hold_again (void);
+void acuity_driver_let_go (void);
+/* Destroys the context, unless it is held. */
+void acuity_driver_stop (void);
 AcuityBackendState acuity_driver_get_state (void);
 char *acuity_driver_describe (GError **error);
 
-/* Each thread must do this before its other calls. */
-CuResult acuity_driver_enter (void);
+/* A call in the context, which the caller holds. The thread is left with the context that it had.
+ */
+#define ACUITY_IN_CONTEXT(call) (acuity_driver_enter (), acuity_driver_leave (call))
+void acuity_driver_enter (void);
+CuResult acuity_driver_leave (CuResult result);
+
+/* In the context. A file's kernels are loaded when the first of them is asked for. */
 CuResult acuity_driver_find_kernel (const char *name, void **function);
 
-/* An ACUITY_ERROR_GPU. Any failure but a lack of memory may have spoilt the context for good, so
- * after one the card counts as absent. */
+/* An ACUITY_ERROR_GPU. Any failure but a lack of memory may have spoilt the context, so the card
+ * then counts as absent: until it is stopped, or for good after several such. */
 GError *acuity_driver_failure (CuResult result);
 
 typedef struct

@@ -25,4 +25,15 @@ acuity_own_pixel (const AcuityImage &image, int &x, int &y)
   y = (int)(blockIdx.y * ACUITY_PIXEL_BLOCK_HEIGHT + threadIdx.x / ACUITY_PIXEL_BLOCK_WIDTH);
   return x < image.width && y < image.height;
 }
+
+/* Applies `formula` to each pixel of the image `to` of its arguments. */
+#define ACUITY_PIXEL_KERNEL(name, Args, formula)                                                   \
+  ACUITY_KERNEL (name, Args, ACUITY_THREADS, 1)                                                    \
+  {                                                                                                \
+    int x;                                                                                         \
+    int y;                                                                                         \
+                                                                                                   \
+    if (acuity_own_pixel (args.to, x, y))                                                          \
+      formula (&args, x, y);                                                                       \
+  }
 #endif

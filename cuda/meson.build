@@ -1,24 +1,20 @@
-kernel_sources = files(
-  'align/align.cu',
-  'convolve/direct.cu',
-  'convolve/fft.cu',
-  'photo/photo.cu',
-  'pixels/pixels.cu',
-  'render/render.cu',
-  'convolve/response.cu',
-  'sift/sift_images.cu',
-  'sift/sift_points.cu',
-  'stack/stack.cu',
-)
+cuda_sources = files('cuda.c', 'driver.c', 'stream.c')
+kernel_sources = []
+foreach name : ['pixels'] + libraries + filters
+  if fs.is_dir(name)
+    subdir(name)
+  endif
+endforeach
 
 nvcc = find_program(get_option('nvcc') == '' ? 'nvcc' : get_option('nvcc'), required: get_option('cuda'))
 fatbins = []
 if nvcc.found()
   archs = get_option('cuda-archs')
   if archs.length() == 0
-    # Machine code runs on later minor versions too, so one for each generation will do.
+    # Machine code runs on later minor versions too, so one for each generation will do. But 8.0
+    # has half the arithmetic units of the RTX 30 and 40, and its code is scheduled for that.
     known = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
-    foreach arch : ['52', '60', '75', '80', '90', '120']
+    foreach arch : ['52', '60', '75', '80', '86', '90', '120']
       if 'sm_' + arch in known
         archs += arch
       endif
@@ -58,19 +54,4 @@ endif
 embed = find_program('embed.py')
 modules = custom_target(input: fatbins, output: 'modules.c', command: [embed, '@OUTPUT@', fatbins])
 
-cuda_host = static_library(
-  'cuda-host',
-  'align/stages.c',
-  'convolve/stages.c',
-  'cuda.c',
-  'driver.c',
-  'photo/stages.c',
-  'pixels/stages.c',
-  'render/stages.c',
-  'sift/stages.c',
-  'stack/stages.c',
-  'stream.c',
-  modules,
-  dependencies: [core, dependency('gmodule-no-export-2.0')],
-)
-cuda = declare_dependency(link_with: cuda_host, dependencies: core)
+cuda_sources += modules

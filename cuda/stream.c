@@ -35,80 +35,85 @@ check (AcuityLane *lane, CuResult result)
   return acuity_lane_ok (lane);
 }
 
-/* Lanes move between threads, so each use makes the context current. NULL on a failed lane. */
+#define CALL(lane, call) check (lane, ACUITY_IN_CONTEXT (call))
+
+/* NULL on a failed lane. */
 static Stream *
-enter (AcuityLane *lane)
+stream_of (const AcuityLane *lane)
 {
-  return acuity_lane_ok (lane) && check (lane, acuity_driver_enter ()) ? lane->backend_data : NULL;
+  return acuity_lane_ok (lane) ? lane->backend_data : NULL;
 }
 
 static void
 pin (AcuityLane *lane, Stream *stream, gsize bytes)
 {
   if (stream->pinned)
-    acuity_driver.release_pinned (g_steal_pointer (&stream->pinned));
+    ACUITY_IN_CONTEXT (acuity_driver.release_pinned (g_steal_pointer (&stream->pinned)));
   stream->pinned_bytes = bytes;
-  check (lane, acuity_driver.allocate_pinned ((void **)&stream->pinned, bytes));
+  CALL (lane, acuity_driver.allocate_pinned ((void **)&stream->pinned, bytes));
 }
 
-static void
-open_lane (AcuityLane *lane)
+void
+acuity_cuda_open_lane (AcuityLane *lane)
 {
   Stream *stream;
 
-  if (!acuity_driver_start (&lane->error))
+  if (!acuity_driver_hold (&lane->error))
     return;
   lane->backend_data = stream = g_new0 (Stream, 1);
   stream->kernels = g_hash_table_new (g_str_hash, g_str_equal);
-  if (enter (lane)
-      && check (lane, acuity_driver.create_stream (&stream->stream, CU_STREAM_NON_BLOCKING)))
+  if (CALL (lane, acuity_driver.create_stream (&stream->stream, CU_STREAM_NON_BLOCKING)))
     pin (lane, stream, PINNED_BYTES);
 }
 
 /* Failures are of no more use to anyone here. */
-static void
-close_lane (AcuityLane *lane)
+void
+acuity_cuda_close_lane (AcuityLane *lane)
 {
   Stream *stream = lane->backend_data;
 
   if (!stream)
     return;
-  acuity_driver_enter ();
   if (stream->stream)
     {
-      acuity_driver.wait (stream->stream);
-      acuity_driver.destroy_stream (stream->stream);
+      ACUITY_IN_CONTEXT (acuity_driver.wait (stream->stream));
+      ACUITY_IN_CONTEXT (acuity_driver.destroy_stream (stream->stream));
     }
   if (stream->pinned)
-    acuity_driver.release_pinned (stream->pinned);
+    ACUITY_IN_CONTEXT (acuity_driver.release_pinned (stream->pinned));
   g_hash_table_unref (stream->kernels);
   g_free (stream);
+  acuity_driver_let_go ();
 }
 
-static void
-wait_for_lane (AcuityLane *lane)
+void
+acuity_cuda_wait (AcuityLane *lane)
 {
-  Stream *stream = enter (lane);
+  Stream *stream = stream_of (lane);
 
-  if (stream && check (lane, acuity_driver.wait (stream->stream)))
+  if (stream && CALL (lane, acuity_driver.wait (stream->stream)))
     stream->pinned_used = 0;
 }
 
-static gpointer
-allocate (AcuityLane *lane, gsize bytes)
+/* Memory may outlast every lane, so it holds the context too. */
+gpointer
+acuity_cuda_allocate (AcuityLane *lane, gsize bytes)
 {
   CuAddress memory = 0;
 
-  if (!enter (lane) || !check (lane, acuity_driver.allocate (&memory, bytes)))
+  if (!stream_of (lane) || !CALL (lane, acuity_driver.allocate (&memory, bytes)))
     return NULL;
+  acuity_driver_hold_again ();
   return GSIZE_TO_POINTER (memory);
 }
 
-static void
-release (gpointer memory)
+void
+acuity_cuda_release (gpointer memory)
 {
-  if (memory && acuity_driver_enter () == CU_SUCCESS)
-    acuity_driver.release (GPOINTER_TO_SIZE (memory));
+  if (!memory)
+    return;
+  ACUITY_IN_CONTEXT (acuity_driver.release (GPOINTER_TO_SIZE (memory)));
+  acuity_driver_let_go ();
 }
 
 typedef struct
@@ -148,14 +153,14 @@ copy_rows (const AcuityLane *lane, Rows rows, gsize start, gsize count, guint8 *
 }
 
 static Stream *
-enter_to_copy (AcuityLane *lane, gsize bytes)
+stream_to_copy (AcuityLane *lane, gsize bytes)
 {
-  Stream *stream = enter (lane);
+  Stream *stream = stream_of (lane);
 
   if (stream && lane->threads >= MANY_THREADS
       && stream->pinned_bytes < MIN (bytes, LARGE_PINNED_BYTES))
     {
-      wait_for_lane (lane);
+      acuity_cuda_wait (lane);
       pin (lane, stream, LARGE_PINNED_BYTES);
     }
   return acuity_lane_ok (lane) ? stream : NULL;
@@ -167,7 +172,7 @@ acuity_cuda_upload_rows (AcuityLane *lane, const void *from, gsize stride, gsize
 {
   gsize bytes = row_bytes * rows;
   gpointer to = acuity_lane_scratch (lane, bytes);
-  Stream *stream = enter_to_copy (lane, bytes);
+  Stream *stream = stream_to_copy (lane, bytes);
 
   for (gsize done = 0; stream && done < bytes; done += stream->pinned_bytes)
     {
@@ -175,14 +180,14 @@ acuity_cuda_upload_rows (AcuityLane *lane, const void *from, gsize stride, gsize
       guint8 *pinned;
 
       if (stream->pinned_used + count > stream->pinned_bytes)
-        wait_for_lane (lane);
+        acuity_cuda_wait (lane);
       if (!acuity_lane_ok (lane))
         break;
       pinned = stream->pinned + stream->pinned_used;
       stream->pinned_used += count;
       copy_rows (lane, (Rows){ (guint8 *)from, stride, row_bytes }, done, count, pinned, FALSE);
-      check (lane,
-             acuity_driver.upload (GPOINTER_TO_SIZE (to) + done, pinned, count, stream->stream));
+      CALL (lane,
+            acuity_driver.upload (GPOINTER_TO_SIZE (to) + done, pinned, count, stream->stream));
     }
   return to;
 }
@@ -192,16 +197,16 @@ acuity_cuda_download_rows (AcuityLane *lane, const void *from, void *to, gsize s
                            gsize row_bytes, int rows)
 {
   gsize bytes = row_bytes * rows;
-  Stream *stream = enter_to_copy (lane, bytes);
+  Stream *stream = stream_to_copy (lane, bytes);
 
   for (gsize done = 0; stream && done < bytes; done += stream->pinned_bytes)
     {
       gsize count = MIN (bytes - done, stream->pinned_bytes);
 
       /* The stream runs this after the uploads that still need the buffer. */
-      check (lane, acuity_driver.download (stream->pinned, GPOINTER_TO_SIZE (from) + done, count,
-                                           stream->stream));
-      wait_for_lane (lane);
+      CALL (lane, acuity_driver.download (stream->pinned, GPOINTER_TO_SIZE (from) + done, count,
+                                          stream->stream));
+      acuity_cuda_wait (lane);
       if (!acuity_lane_ok (lane))
         break;
       copy_rows (lane, (Rows){ to, stride, row_bytes }, done, count, stream->pinned, TRUE);
@@ -211,17 +216,17 @@ acuity_cuda_download_rows (AcuityLane *lane, const void *from, void *to, gsize s
 void
 acuity_cuda_clear (AcuityLane *lane, gpointer memory, gsize bytes)
 {
-  Stream *stream = enter (lane);
+  Stream *stream = stream_of (lane);
 
   if (stream)
-    check (lane, acuity_driver.fill (GPOINTER_TO_SIZE (memory), 0, bytes, stream->stream));
+    CALL (lane, acuity_driver.fill (GPOINTER_TO_SIZE (memory), 0, bytes, stream->stream));
 }
 
 void
 acuity_cuda_launch (AcuityLane *lane, const char *kernel, AcuityGrid grid, int threads,
                     const void *arguments)
 {
-  Stream *stream = enter (lane);
+  Stream *stream = stream_of (lane);
   void *parameters[] = { (void *)arguments };
   void *function;
 
@@ -230,20 +235,30 @@ acuity_cuda_launch (AcuityLane *lane, const char *kernel, AcuityGrid grid, int t
   function = g_hash_table_lookup (stream->kernels, kernel);
   if (!function)
     {
-      if (!check (lane, acuity_driver_find_kernel (kernel, &function)))
+      if (!CALL (lane, acuity_driver_find_kernel (kernel, &function)))
         return;
       g_hash_table_insert (stream->kernels, (gpointer)kernel, function);
     }
-  check (lane, acuity_driver.launch (function, grid.x, grid.y, grid.z, threads, 1, 1, 0,
-                                     stream->stream, parameters, NULL));
+  CALL (lane, acuity_driver.launch (function, grid.x, grid.y, grid.z, threads, 1, 1, 0,
+                                    stream->stream, parameters, NULL));
 }
 
-void
-acuity_cuda_add_lane_functions (AcuityBackend *backend)
+double
+acuity_cuda_time_bus (AcuityLane *lane)
 {
-  backend->open_lane = open_lane;
-  backend->close_lane = close_lane;
-  backend->wait = wait_for_lane;
-  backend->allocate = allocate;
-  backend->release = release;
+  const int copies = 4;
+  const CuAddress to = GPOINTER_TO_SIZE (acuity_lane_scratch (lane, PINNED_BYTES));
+  const Stream *stream = stream_of (lane);
+  gint64 least = G_MAXINT64;
+
+  for (int run = 0; run < 2 && stream; run++)
+    {
+      gint64 start = g_get_monotonic_time ();
+
+      for (int i = 0; i < copies; i++)
+        CALL (lane, acuity_driver.upload (to, stream->pinned, PINNED_BYTES, stream->stream));
+      acuity_cuda_wait (lane);
+      least = MIN (least, g_get_monotonic_time () - start + 1);
+    }
+  return 1e6 * copies * PINNED_BYTES / least;
 }

@@ -5,7 +5,15 @@
 #include "core/lane.h"
 #include "cuda/kernel.h"
 
-void acuity_cuda_add_lane_functions (AcuityBackend *backend);
+/* See AcuityBackend. */
+void acuity_cuda_open_lane (AcuityLane *lane);
+void acuity_cuda_close_lane (AcuityLane *lane);
+void acuity_cuda_wait (AcuityLane *lane);
+gpointer acuity_cuda_allocate (AcuityLane *lane, gsize bytes);
+void acuity_cuda_release (gpointer memory);
+
+/* Bytes a second, from pinned memory. */
+double acuity_cuda_time_bus (AcuityLane *lane);
 
 /* Copies rows from the host into new scratch on the card, where they follow each other closely.
  * The host's memory is free for other use on return. */
@@ -58,11 +66,10 @@ acuity_cuda_launch_for_pixels (AcuityLane *lane, const char *kernel, const Acuit
   acuity_cuda_launch (lane, kernel, grid, ACUITY_THREADS, arguments);
 }
 
-/* The groups of stages. */
-void acuity_cuda_add_pixel_stages (AcuityBackend *backend);
-void acuity_cuda_add_convolve_stages (AcuityConvolveStages *stages);
-void acuity_cuda_add_render_stages (AcuityRenderStages *stages);
-void acuity_cuda_add_sift_stages (AcuitySiftStages *stages);
-void acuity_cuda_add_align_stages (AcuityAlignStages *stages);
-void acuity_cuda_add_stack_stages (AcuityStackStages *stages);
-void acuity_cuda_add_photo_stages (AcuityPhotoStages *stages);
+/* Defines run_NAME(), for an ACUITY_PIXEL_KERNEL. */
+#define ACUITY_DEFINE_PIXEL_LAUNCH(name, Args, kernel)                                             \
+  static void run_##name (AcuityLane *lane, const Args *args)                                      \
+  {                                                                                                \
+    if (acuity_lane_poll (lane))                                                                   \
+      acuity_cuda_launch_for_pixels (lane, kernel, &args->to, args);                               \
+  }

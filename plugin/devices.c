@@ -1,9 +1,8 @@
 /* plug-in-acuity-devices */
-#include "core/cpu/cpu.h"
+#include "core/backend.h"
 #include "core/error.h"
-#include "cuda/cuda.h"
-#include "plugin/buffer.h"
 #include "plugin/procedure.h"
+#include "plugin/shared/buffer.h"
 #include "ui/dialog.h"
 
 static GimpValueArray *

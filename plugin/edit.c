@@ -4,26 +4,6 @@
 #include "plugin/layers.h"
 #include "plugin/progress.h"
 
-#define STILL_OUTPUTS                                                                              \
-  [ACUITY_OUTPUT_NEW_LAYER] = { "new-layer", N_ ("New layer") }, [ACUITY_OUTPUT_REPLACE]           \
-                                                                 = { "replace",                    \
-                                                                     N_ ("Replace the pixels") }
-
-static const AcuityChoice outputs[] = { STILL_OUTPUTS, { NULL } };
-static const AcuityChoice live_outputs[] = {
-  STILL_OUTPUTS,
-  [ACUITY_OUTPUT_LIVE_FILTER] = { "live-filter", N_ ("Live filter (editable later)") },
-  { NULL },
-};
-
-#define OUTPUT_PARAM(list)                                                                         \
-  { "output", N_ ("_Destination"),                                                                 \
-    N_ ("Where the result goes. Masks and channels are always filtered in place"),                 \
-    ACUITY_PARAM_CHOICE, .choices = (list) }
-
-const AcuityParam acuity_output_params[] = { OUTPUT_PARAM (outputs), { NULL } };
-const AcuityParam acuity_live_output_params[] = { OUTPUT_PARAM (live_outputs), { NULL } };
-
 /* ---- Checks ---- */
 
 /* Whether there is no place for a result but the drawable itself, as with a mask. */
@@ -109,9 +89,8 @@ acuity_edit_open_outputs (GimpDrawable **drawables, gboolean has_live_filter, GE
 typedef struct
 {
   GimpDrawable *source;
-  GimpDrawable *result; /* The source, or a copy that is not yet in the image. */
+  AcuityResult result; /* For the source, or a copy that is not yet in the image. */
   AcuityRect area;
-  gboolean shadowed; /* The result waits in the shadow buffer. */
 } Edit;
 
 static GArray *
@@ -122,7 +101,8 @@ list_edits (GimpDrawable **drawables)
 
   for (GimpDrawable **drawable = drawables; *drawable; drawable++)
     {
-      Edit edit = { *drawable, *drawable, .shadowed = TRUE };
+      Edit edit
+          = { *drawable, { *drawable, ACUITY_INTO_MERGE, acuity_drawable_place (*drawable) } };
 
       if (g_hash_table_add (seen, *drawable)
           && gimp_drawable_mask_intersect (*drawable, &edit.area.x, &edit.area.y, &edit.area.width,
@@ -132,8 +112,8 @@ list_edits (GimpDrawable **drawables)
   return edits;
 }
 
-/* A copy keeps the layer's mask, mode and place. Merging a shadow costs time, so it is left to the
- * cases that need it: a selection, locked alpha, and text that must learn it was changed. */
+/* A copy keeps the layer's mask, mode and place. Merging costs time, so it is left to the cases
+ * that need it: a selection, locked alpha, and text that must learn it was changed. */
 static void
 copy_layer (Edit *edit, GimpImage *image, const char *title)
 {
@@ -142,29 +122,29 @@ copy_layer (Edit *edit, GimpImage *image, const char *title)
 
   gimp_item_set_name (GIMP_ITEM (copy), name);
   gimp_item_set_lock_content (GIMP_ITEM (copy), FALSE);
-  edit->result = GIMP_DRAWABLE (copy);
-  edit->shadowed = !gimp_selection_is_empty (image) || gimp_layer_get_lock_alpha (copy)
-                   || GIMP_IS_TEXT_LAYER (copy);
+  edit->result.drawable = GIMP_DRAWABLE (copy);
+  if (gimp_selection_is_empty (image) && !gimp_layer_get_lock_alpha (copy)
+      && !GIMP_IS_TEXT_LAYER (copy))
+    edit->result.into = ACUITY_INTO_NEW;
 }
 
 static gboolean
-compute (const Edit *edit, AcuityFilterFunc filter, gpointer data, AcuityJob *job, GError **error)
+compute (const AcuityCall *call, Edit *edit, AcuityJob *job, GError **error)
 {
-  /* Dropping a buffer sends its last tiles to GIMP. */
-  g_autoptr (GeglBuffer) from = gimp_drawable_get_buffer (edit->source);
-  g_autoptr (GeglBuffer) to = edit->shadowed ? gimp_drawable_get_shadow_buffer (edit->result)
-                                             : gimp_drawable_get_buffer (edit->result);
-  const Babl *format = gegl_buffer_get_format (from);
-  AcuityBufferSurface source;
-  AcuityBufferSurface sink;
+  const AcuityFilter *filter = call->front->filter;
+  g_autoptr (GPtrArray) inputs = acuity_call_inputs (call, edit->source, error);
+  g_autoptr (GPtrArray) reports = NULL;
+  gpointer settings;
 
-  acuity_buffer_surface_init_whole (&source, from, NULL);
-  acuity_buffer_surface_init_whole (&sink, to, NULL);
-  acuity_limit_tile_cache (&source.surface);
-  return filter (edit->source,
-                 &(AcuityCanvas){ &source.surface, &sink.surface, format, edit->area,
-                                  !GIMP_IS_LAYER (edit->source) },
-                 job, data, error);
+  if (!inputs)
+    return FALSE;
+  settings = acuity_settings_new (filter, G_OBJECT (call->config));
+  reports = acuity_session_run (call->session,
+                                &(AcuityOrder){ filter, settings, (GimpDrawable **)inputs->pdata,
+                                                (int)inputs->len, edit->area },
+                                &edit->result, job, error);
+  acuity_settings_free (filter, settings);
+  return reports != NULL;
 }
 
 /* ---- Committing ---- */
@@ -172,45 +152,33 @@ compute (const Edit *edit, AcuityFilterFunc filter, gpointer data, AcuityJob *jo
 static void
 discard (const Edit *edit)
 {
-  if (edit->result != edit->source)
-    gimp_item_delete (GIMP_ITEM (edit->result));
+  if (edit->result.drawable != edit->source)
+    gimp_item_delete (GIMP_ITEM (edit->result.drawable));
   else
-    gimp_drawable_free_shadow (edit->result);
-}
-
-static void
-commit (const Edit *edit)
-{
-  GimpItem *source = GIMP_ITEM (edit->source);
-  GimpImage *image = gimp_item_get_image (source);
-
-  if (edit->result != edit->source)
-    gimp_image_insert_layer (image, GIMP_LAYER (edit->result),
-                             GIMP_LAYER (gimp_item_get_parent (source)),
-                             gimp_image_get_item_position (image, source));
-  if (edit->shadowed)
-    {
-      gimp_drawable_merge_shadow (edit->result, TRUE);
-      gimp_drawable_free_shadow (edit->result);
-    }
-  gimp_drawable_update (edit->result, edit->area.x, edit->area.y, edit->area.width,
-                        edit->area.height);
+    gimp_drawable_free_shadow (edit->source);
 }
 
 static GimpDrawable **
-commit_all (GimpImage *image, const GArray *edits)
+commit_all (const AcuityCall *call, const GArray *edits)
 {
   GimpDrawable **results = g_new0 (GimpDrawable *, edits->len + 1);
+  GimpImage *image = call->image;
   gboolean all_new = TRUE;
 
   gimp_image_undo_group_start (image);
   for (guint i = 0; i < edits->len; i++)
     {
       const Edit *edit = &g_array_index (edits, Edit, i);
+      GimpItem *source = GIMP_ITEM (edit->source);
 
-      commit (edit);
-      results[i] = edit->result;
-      all_new &= edit->result != edit->source;
+      results[i] = edit->result.drawable;
+      if (results[i] != edit->source)
+        gimp_image_insert_layer (
+            gimp_item_get_image (source), GIMP_LAYER (results[i]),
+            GIMP_LAYER (gimp_item_get_parent (source)),
+            gimp_image_get_item_position (gimp_item_get_image (source), source));
+      acuity_session_deliver (call->session, &edit->result, results[i]);
+      all_new &= results[i] != edit->source;
     }
   if (all_new)
     gimp_image_set_selected_layers (image, (const GimpLayer **)results);
@@ -219,17 +187,16 @@ commit_all (GimpImage *image, const GArray *edits)
 }
 
 GimpDrawable **
-acuity_edit_apply (GimpImage *image, GimpDrawable **drawables, AcuityOutput output,
-                   const char *title, AcuityFilterFunc filter, gpointer data, GError **error)
+acuity_edit_apply (const AcuityCall *call, AcuityOutput output, GError **error)
 {
-  g_autoptr (GArray) edits = list_edits (drawables);
+  const char *title = _ (call->front->filter->title);
+  g_autoptr (GArray) edits = list_edits (call->drawables);
   AcuityJob whole = ACUITY_JOB_INIT (acuity_thread_count ());
   AcuityStretch stretch = { &whole, 0, 1.0 / MAX (edits->len, 1) };
   g_auto (AcuityJob) job = acuity_job_for_stretch (&stretch);
   guint done = 0;
   gboolean ok
       = edits->len > 0 || acuity_refuse (error, _ ("The selection lies outside the layer."));
-  GimpDrawable **results = NULL;
 
   acuity_progress_start (&whole, title);
   for (; ok && done < edits->len; done++, stretch.start += stretch.share)
@@ -237,51 +204,12 @@ acuity_edit_apply (GimpImage *image, GimpDrawable **drawables, AcuityOutput outp
       Edit *edit = &g_array_index (edits, Edit, done);
 
       if (output == ACUITY_OUTPUT_NEW_LAYER && !is_in_place (edit->source))
-        copy_layer (edit, image, title);
-      ok = compute (edit, filter, data, &job, error);
+        copy_layer (edit, call->image, title);
+      ok = compute (call, edit, &job, error);
     }
   acuity_progress_end (&job);
 
-  if (ok)
-    results = commit_all (image, edits);
   for (guint i = 0; !ok && i < done; i++)
     discard (&g_array_index (edits, Edit, i));
-  return results;
-}
-
-/* ---- Live filters ---- */
-
-static void
-copy_properties (GObject *from, GObject *to)
-{
-  guint count;
-  g_autofree GParamSpec **specs = g_object_class_list_properties (G_OBJECT_GET_CLASS (to), &count);
-
-  for (guint i = 0; i < count; i++)
-    if (g_object_class_find_property (G_OBJECT_GET_CLASS (from), specs[i]->name))
-      {
-        g_auto (GValue) value = G_VALUE_INIT;
-
-        g_object_get_property (from, specs[i]->name, &value);
-        g_object_set_property (to, specs[i]->name, &value);
-      }
-}
-
-gboolean
-acuity_edit_add_live_filter (GimpImage *image, GimpDrawable **drawables, const char *operation,
-                             const char *title, GObject *config, GError **error)
-{
-  if (!gegl_has_operation (operation))
-    return acuity_refuse (error, _ ("The live filter \"%s\" is not installed."), operation);
-
-  gimp_image_undo_group_start (image);
-  for (GimpDrawable **drawable = drawables; *drawable; drawable++)
-    {
-      GimpDrawableFilter *filter = gimp_drawable_filter_new (*drawable, operation, title);
-
-      copy_properties (config, G_OBJECT (gimp_drawable_filter_get_config (filter)));
-      gimp_drawable_append_filter (*drawable, filter);
-    }
-  gimp_image_undo_group_end (image);
-  return TRUE;
+  return ok ? commit_all (call, edits) : NULL;
 }

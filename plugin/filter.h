@@ -2,24 +2,10 @@
  * drawables that it returns. */
 #pragma once
 
-#include "plugin/edit.h"
 #include "plugin/procedure.h"
-#include "ui/dialog.h"
 
-typedef struct
-{
-  AcuityWork work;       /* ACUITY_FILTER_WORK () */
-  const char *operation; /* Its live filter, or NULL. */
-  /* Runs the dialog, and returns whether the user chose OK. */
-  gboolean (*ask) (GimpProcedureConfig *config, const AcuityView *view);
-  /* The drawables have been checked. Returns those that hold the results, ending with NULL. */
-  GimpDrawable **(*apply) (const AcuityCall *call, AcuityOutput output, GError **error);
-} AcuityFilter;
+/* The `run` and `declare` of such a filter's front. */
+gboolean acuity_filter_run (const AcuityCall *call, GError **error);
+void acuity_filter_declare (GimpProcedure *procedure, const AcuityFilter *filter);
 
-gboolean acuity_filter_run (const AcuityWork *work, const AcuityCall *call, GError **error);
-#define ACUITY_FILTER_WORK(params, outputs) { (params), acuity_filter_run, (outputs) }
-
-/* `filter` must outlive the procedure. The texts are translated already. */
-GimpProcedure *acuity_filter_procedure_new (GimpPlugIn *plug_in, const char *name,
-                                            const AcuityFilter *filter, const char *label,
-                                            const char *summary, const char *help);
+#define ACUITY_FILTER_FRONT(filter) (filter), acuity_filter_run, acuity_filter_declare

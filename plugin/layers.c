@@ -43,6 +43,44 @@ acuity_list_layers (GimpImage *image)
   return list;
 }
 
+static void
+layer_close (gpointer data)
+{
+  const AcuityLayer *layer = data;
+
+  if (layer->surface)
+    g_object_unref (((const AcuityBufferSurface *)layer->surface)->buffer);
+  g_free ((gpointer)layer->surface);
+  g_free ((gpointer)layer->name);
+}
+
+GArray *
+acuity_layers_open (const GPtrArray *drawables)
+{
+  GArray *layers = g_array_new (FALSE, TRUE, sizeof (AcuityLayer));
+
+  gegl_init (NULL, NULL);
+  g_array_set_clear_func (g_array_set_size (layers, drawables->len), layer_close);
+  for (guint i = 0; i < drawables->len; i++)
+    if (drawables->pdata[i])
+      {
+        GimpDrawable *drawable = drawables->pdata[i];
+        AcuityRect place = acuity_drawable_place (drawable);
+        AcuityBufferSurface *own = g_new (AcuityBufferSurface, 1);
+
+        acuity_buffer_surface_init_whole (own, gimp_drawable_get_buffer (drawable), NULL);
+        acuity_limit_tile_cache (&own->surface);
+        g_array_index (layers, AcuityLayer, i)
+            = (AcuityLayer){ &own->surface,
+                             own->format,
+                             place.x,
+                             place.y,
+                             !GIMP_IS_LAYER (drawable),
+                             gimp_item_get_name (GIMP_ITEM (drawable)) };
+      }
+  return layers;
+}
+
 GimpLayer *
 acuity_layer_new (GimpImage *image, const char *name, AcuityRect place)
 {

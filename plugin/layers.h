@@ -1,7 +1,7 @@
 /* What the procedures do with layers, each in one way. */
 #pragma once
 
-#include "plugin/buffer.h"
+#include "plugin/shared/buffer.h"
 
 #include <libgimp/gimp.h>
 
@@ -13,6 +13,10 @@ gboolean acuity_drawable_check_colors (GimpDrawable *drawable, GError **error);
 
 /* All of the image's layers from the top down, with those in groups in place of the groups. */
 GPtrArray *acuity_list_layers (GimpImage *image);
+
+/* The drawables as AcuityLayer, for this thread to read through GIMP's wire. One that is NULL has
+ * no surface. The array owns their buffers. */
+GArray *acuity_layers_open (const GPtrArray *drawables);
 
 /* A transparent layer that is not yet in the image. */
 GimpLayer *acuity_layer_new (GimpImage *image, const char *name, AcuityRect place);

@@ -6,14 +6,8 @@ static const struct
   const char *name;
   GimpProcedure *(*create) (GimpPlugIn *plug_in, const char *name);
 } procedures[] = {
-  { "plug-in-acuity-denoise-render", acuity_denoise_render_procedure },
   { "plug-in-acuity-open-passes", acuity_open_passes_procedure },
-  { "plug-in-acuity-convolve", acuity_convolve_procedure },
   { "plug-in-acuity-devices", acuity_devices_procedure },
-  { "plug-in-acuity-keypoints", acuity_keypoints_procedure },
-  { "plug-in-acuity-align", acuity_align_procedure },
-  { "plug-in-acuity-stack", acuity_stack_procedure },
-  { "plug-in-acuity-denoise-photo", acuity_denoise_photo_procedure },
   { "plug-in-acuity-batch", acuity_batch_procedure },
 };
 
@@ -32,6 +26,8 @@ query_procedures (GimpPlugIn *plug_in)
 
   for (gsize i = 0; i < G_N_ELEMENTS (procedures); i++)
     names = g_list_append (names, g_strdup (procedures[i].name));
+  for (const AcuityFilter *const *filter = acuity_filters; *filter; filter++)
+    names = g_list_append (names, g_strconcat (ACUITY_PROCEDURE_PREFIX, (*filter)->name, NULL));
   return names;
 }
 
@@ -41,7 +37,7 @@ create_procedure (GimpPlugIn *plug_in, const char *name)
   for (gsize i = 0; i < G_N_ELEMENTS (procedures); i++)
     if (g_str_equal (name, procedures[i].name))
       return procedures[i].create (plug_in, name);
-  return NULL;
+  return acuity_filter_procedure_new (plug_in, name + strlen (ACUITY_PROCEDURE_PREFIX));
 }
 
 /* GIMP binds the domain to the folder "locale" beside the executable. */

@@ -9,20 +9,45 @@ if gegl_dir == ''
   gegl_dir = gegl.get_variable('pluginsdir')
 endif
 
-buffers = declare_dependency(
-  link_with: static_library('buffers', 'buffer.c', dependencies: [core, gegl]),
-  dependencies: [cuda, gegl],
+# What the plug-in and the module both have. The digest is made again whenever the core changes.
+fingerprint = custom_target(
+  output: 'build.c',
+  command: [find_program('shared/fingerprint.py'), '@OUTPUT@', meson.project_source_root()],
+  depends: core_library,
+  depend_files: files('shared/channel.c', 'shared/channel.h', 'shared/workshop.c', 'shared/workshop.h'),
+)
+shared = declare_dependency(
+  link_with: static_library(
+    'shared', 'shared/buffer.c', 'shared/channel.c', 'shared/workshop.c', fingerprint,
+    dependencies: [core, gegl],
+  ),
+  dependencies: [core, gegl],
+)
+
+fronts = configure_file(
+  input: registry_template,
+  output: 'registry.c',
+  configuration: {
+    'HEADER': 'plugin/procedure.h',
+    'TYPE': 'AcuityFront',
+    'LIST': 'acuity_fronts',
+    'NAMES': 'acuity_' + '_front, acuity_'.join(filters) + '_front',
+    'ADDRESSES': '&acuity_' + '_front, &acuity_'.join(filters) + '_front',
+  },
 )
 
 plug_in = executable(
   'acuity',
+  fronts,
   'devices.c',
+  'door.c',
   'edit.c',
   'filter.c',
   'layers.c',
   'main.c',
   'procedure.c',
   'progress.c',
+  'session.c',
   'align/align.c',
   'align/marks.c',
   'align/move.c',
@@ -38,15 +63,13 @@ plug_in = executable(
   'convolve/convolve.c',
   'keypoints/keypoints.c',
   'keypoints/show.c',
-  'keypoints/subject.c',
   'photo/denoise-photo.c',
   'render/denoise-render.c',
-  'render/guides.c',
   'render/open-passes.c',
   'render/passes.c',
   'stack/layers.c',
   'stack/stack.c',
-  dependencies: [buffers, ui, exr, dependency('lcms2')],
+  dependencies: [shared, ui, exr, dependency('lcms2')],
   install: true,
   install_dir: plug_in_dir / 'acuity',
 )

@@ -1,8 +1,7 @@
 #include "plugin/procedure.h"
 
-#include "core/device.h"
 #include "core/error.h"
-#include "cuda/cuda.h"
+#include "plugin/layers.h"
 
 void
 acuity_procedure_describe (GimpProcedure *procedure, const char *label, const char *summary,
@@ -165,48 +164,83 @@ acuity_procedure_return (GimpProcedure *procedure, GError *error)
       procedure, error ? GIMP_PDB_EXECUTION_ERROR : GIMP_PDB_SUCCESS, error);
 }
 
+/* ---- Inputs ---- */
+
+GPtrArray *
+acuity_call_inputs (const AcuityCall *call, GimpDrawable *source, GError **error)
+{
+  g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
+
+  g_ptr_array_add (inputs, source);
+  if (call->front->add_inputs && !call->front->add_inputs (call->config, inputs, error))
+    return NULL;
+  return g_steal_pointer (&inputs);
+}
+
+static GArray *
+open_inputs (const AcuityView *view, GError **error)
+{
+  g_autoptr (GPtrArray) drawables = acuity_call_inputs (view->data, view->drawable, error);
+
+  return drawables ? acuity_layers_open (drawables) : NULL;
+}
+
+AcuityView
+acuity_call_view (const AcuityCall *call)
+{
+  return (AcuityView){ call->front->filter,    call->config, call->drawables[0],
+                       acuity_thread_count (), open_inputs,  call };
+}
+
 /* ---- Running ---- */
 
+/* GEGL takes long to start, so that is left to whatever needs it in this process. */
 static GimpValueArray *
 run (GimpProcedure *procedure, GimpRunMode run_mode, GimpImage *image, GimpDrawable **drawables,
      GimpProcedureConfig *config, gpointer data)
 {
-  const AcuityWork *work = data;
-  GThread *start = acuity_device_start_early (
-      gimp_procedure_config_get_choice_id (config, "device"), acuity_cuda_backend ());
-  const AcuityCall call
-      = { run_mode, image, drawables, config, acuity_procedure_return (procedure, NULL) };
+  const AcuityFront *front = data;
+  g_autoptr (AcuitySession) session = acuity_session_new (image);
+  const AcuityCall call = {
+    front, run_mode, image, drawables, config, session, acuity_procedure_return (procedure, NULL)
+  };
   GError *error = NULL;
   gboolean ok;
 
-  gegl_init (NULL, NULL);
   if (run_mode != GIMP_RUN_NONINTERACTIVE)
-    recall_layers (config, work->params, image);
-  ok = work->run (work, &call, &error);
-  g_clear_pointer (&start, g_thread_join);
+    recall_layers (config, front->filter->params, image);
+  ok = front->run (&call, &error);
+  acuity_device_settle ();
   if (ok)
     return call.results;
   gimp_value_array_unref (call.results);
   return acuity_procedure_return (procedure, error);
 }
 
-GimpProcedure *
-acuity_procedure_new (GimpPlugIn *plug_in, const char *name, const AcuityWork *work,
-                      const char *label, const char *summary, const char *help)
+static GimpProcedure *
+procedure_new (GimpPlugIn *plug_in, const AcuityFront *front)
 {
+  const AcuityFilter *filter = front->filter;
+  g_autofree char *name = g_strconcat (ACUITY_PROCEDURE_PREFIX, filter->name, NULL);
   GimpProcedure *procedure = gimp_image_procedure_new (plug_in, name, GIMP_PDB_PROC_TYPE_PLUGIN,
-                                                       run, (gpointer)work, NULL);
+                                                       run, (gpointer)front, NULL);
 
-  acuity_procedure_describe (procedure, label, summary, help);
+  acuity_procedure_describe (procedure, _ (filter->label), _ (filter->summary), _ (filter->help));
   gimp_procedure_set_image_types (procedure, "RGB*, GRAY*");
   gimp_procedure_set_sensitivity_mask (
-      procedure, GIMP_PROCEDURE_SENSITIVE_DRAWABLE
-                     | (work->takes_one_drawable ? 0 : GIMP_PROCEDURE_SENSITIVE_DRAWABLES));
-  for (const AcuityParam *param = work->params; param->name; param++)
-    {
-      add_param (procedure, param);
-      if (work->outputs && g_str_equal (param->name, "device"))
-        acuity_procedure_add_params (procedure, work->outputs);
-    }
+      procedure,
+      GIMP_PROCEDURE_SENSITIVE_DRAWABLE
+          | (filter->product == ACUITY_MAKES_POINTS ? 0 : GIMP_PROCEDURE_SENSITIVE_DRAWABLES));
+  acuity_procedure_add_params (procedure, filter->params);
+  front->declare (procedure, filter);
   return procedure;
+}
+
+GimpProcedure *
+acuity_filter_procedure_new (GimpPlugIn *plug_in, const char *filter)
+{
+  for (const AcuityFront *const *front = acuity_fronts; *front; front++)
+    if (g_ascii_strcasecmp ((*front)->filter->name, filter) == 0)
+      return procedure_new (plug_in, *front);
+  return NULL;
 }

@@ -11,7 +11,7 @@ from pathlib import Path
 
 # As docs/install.md promises.
 NEWEST_GLIBC = (2, 38)
-KERNELS = {"ptx 52", *(f"sm {arch}" for arch in (52, 60, 75, 80, 90, 120))}
+KERNELS = {"ptx 52", *(f"sm {arch}" for arch in (52, 60, 75, 80, 86, 90, 120))}
 
 # What GIMP itself links, however it was built and packaged.
 GIMP_HAS = re.compile(

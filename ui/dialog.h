@@ -1,22 +1,12 @@
 /* The parts that Acuity's dialogs are made of. */
 #pragma once
 
-#include "core/params.h"
-#include "core/surface.h"
+#include "ui/view.h"
 
 #include <libgimp/gimpui.h>
 
 #define ACUITY_BINARY "acuity"
 #define ACUITY_SPACING 6
-
-/* What the plug-in tells a filter's dialog. */
-typedef struct
-{
-  GimpDrawable *drawable; /* To preview. */
-  const AcuitySurface *source;
-  int threads;
-  guint outputs; /* The choices of `output` that are open, one bit each. */
-} AcuityView;
 
 /* A row of a label, which joins `labels`, and the widget that its mnemonic leads to. */
 GtkWidget *acuity_labelled (GtkWidget *widget, const char *text, GtkSizeGroup *labels);

@@ -7,6 +7,7 @@ ui = declare_dependency(
     'param-widgets.c',
     'preview.c',
     'save-field.c',
+    'view.c',
     'align/dialog.c',
     'align/report.c',
     'convolve/dialog.c',

@@ -1,10 +1,12 @@
-#include "core/cpu/cpu.h"
-
 #include "core/cpu/stages.h"
 #include "core/error.h"
 #include "core/lane.h"
 
 #define MAX_BACKENDS 3
+
+/* The probe's rounds on each thread, and those that the reference core does in a second. */
+#define PROBE_ROUNDS 40000
+#define REFERENCE_ROUNDS 4.5e7
 
 static AcuityBackendState
 get_state (void)
@@ -29,11 +31,48 @@ allocate (AcuityLane *lane, gsize bytes)
   return acuity_lane_ok (lane) ? acuity_host_allocate (bytes, &lane->error) : NULL;
 }
 
-static const AcuityBackend *
-backend_init (AcuityBackend *backend, const char *name, void (*add_stages) (AcuityBackend *))
+/* Enough arithmetic at once to fill a core, so that threads which share one count as one. */
+static void
+probe (int start, int end, gpointer results)
 {
+  float values[256] = { 0 };
+
+  for (int round = 0; round < PROBE_ROUNDS; round++)
+    for (gsize i = 0; i < G_N_ELEMENTS (values); i++)
+      values[i] = values[i] * 0.5F + (float)(round + (int)i);
+  for (gsize i = 0; i < G_N_ELEMENTS (values); i++)
+    ((float *)results)[start] += values[i];
+}
+
+static AcuitySpeed
+measure (AcuityLane *lane)
+{
+  /* The probe has the plainest instructions. The filters gain this much from the others. */
+  static const double gains[] = { 0.45, 1, 1.3 };
+  float *results = g_newa0 (float, lane->threads);
+  gint64 least = G_MAXINT64;
+
+  for (int run = 0; run < 3; run++)
+    {
+      gint64 start = g_get_monotonic_time ();
+
+      acuity_parallel (lane->threads, lane->threads, probe, results);
+      least = MIN (least, g_get_monotonic_time () - start + 1);
+    }
+  return (AcuitySpeed){ gains[lane->backend->kind] * lane->threads * PROBE_ROUNDS
+                        / (REFERENCE_ROUNDS * 1e-6 * least) };
+}
+
+static const AcuityBackend *
+backend_init (AcuityBackendKind kind, const char *name, void (*add_stages) (AcuityBackend *))
+{
+  static AcuityBackend tables[MAX_BACKENDS];
+  AcuityBackend *backend = &tables[kind];
+
   *backend = (AcuityBackend){
     .name = name,
+    .kind = kind,
+    .measure = measure,
     .get_state = get_state,
     .describe = describe,
     .open_lane = do_nothing,
@@ -49,16 +88,15 @@ backend_init (AcuityBackend *backend, const char *name, void (*add_stages) (Acui
 static gpointer
 find_backends (gpointer unused)
 {
-  static AcuityBackend tables[MAX_BACKENDS];
   static const AcuityBackend *found[MAX_BACKENDS + 1];
 
-  found[0] = backend_init (&tables[0], "baseline", acuity_add_stages_baseline);
+  found[0] = backend_init (ACUITY_KIND_BASELINE, "baseline", acuity_add_pixel_stages_baseline);
 #ifdef __x86_64__
   if (__builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma"))
-    found[1] = backend_init (&tables[1], "avx2", acuity_add_stages_avx2);
+    found[1] = backend_init (ACUITY_KIND_AVX2, "avx2", acuity_add_pixel_stages_avx2);
   if (found[1] && __builtin_cpu_supports ("avx512f") && __builtin_cpu_supports ("avx512bw")
       && __builtin_cpu_supports ("avx512dq") && __builtin_cpu_supports ("avx512vl"))
-    found[2] = backend_init (&tables[2], "avx512", acuity_add_stages_avx512);
+    found[2] = backend_init (ACUITY_KIND_AVX512, "avx512", acuity_add_pixel_stages_avx512);
 #endif
   return (gpointer)found;
 }

@@ -199,7 +199,7 @@ pack (AcuityLane *lane, const AcuityImage *from, const AcuityFormat *format, Acu
 }
 
 void
-acuity_add_pixel_stages (AcuityBackend *backend)
+ACUITY_FOR_ISA (acuity_add_pixel_stages) (AcuityBackend *backend)
 {
   backend->unpack = unpack;
   backend->pack = pack;

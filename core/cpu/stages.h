@@ -4,9 +4,9 @@
 #include "core/lane.h"
 #include "core/parallel.h"
 
-void acuity_add_stages_baseline (AcuityBackend *backend);
-void acuity_add_stages_avx2 (AcuityBackend *backend);
-void acuity_add_stages_avx512 (AcuityBackend *backend);
+void acuity_add_pixel_stages_baseline (AcuityBackend *backend);
+void acuity_add_pixel_stages_avx2 (AcuityBackend *backend);
+void acuity_add_pixel_stages_avx512 (AcuityBackend *backend);
 
 #ifdef ACUITY_ISA
 
@@ -71,27 +71,5 @@ acuity_cpu_rows (AcuityLane *lane, int count, AcuityRangeFunc func, gpointer dat
   {                                                                                                \
     acuity_cpu_rows (lane, args->to.height, name##_rows, (gpointer)args);                          \
   }
-
-#define acuity_add_render_stages ACUITY_FOR_ISA (acuity_add_render_stages)
-#define acuity_add_pixel_stages ACUITY_FOR_ISA (acuity_add_pixel_stages)
-#define acuity_add_direct_stage ACUITY_FOR_ISA (acuity_add_direct_stage)
-#define acuity_add_rgba_stage ACUITY_FOR_ISA (acuity_add_rgba_stage)
-#define acuity_add_fft_stages ACUITY_FOR_ISA (acuity_add_fft_stages)
-#define acuity_add_response_stages ACUITY_FOR_ISA (acuity_add_response_stages)
-#define acuity_add_sift_stages ACUITY_FOR_ISA (acuity_add_sift_stages)
-#define acuity_add_align_stages ACUITY_FOR_ISA (acuity_add_align_stages)
-#define acuity_add_stack_stages ACUITY_FOR_ISA (acuity_add_stack_stages)
-#define acuity_add_photo_stages ACUITY_FOR_ISA (acuity_add_photo_stages)
-
-void acuity_add_pixel_stages (AcuityBackend *backend);
-void acuity_add_render_stages (AcuityRenderStages *stages);
-void acuity_add_direct_stage (AcuityConvolveStages *stages);
-void acuity_add_rgba_stage (AcuityConvolveStages *stages);
-void acuity_add_fft_stages (AcuityConvolveStages *stages);
-void acuity_add_response_stages (AcuityConvolveStages *stages);
-void acuity_add_sift_stages (AcuitySiftStages *stages);
-void acuity_add_align_stages (AcuityAlignStages *stages);
-void acuity_add_stack_stages (AcuityStackStages *stages);
-void acuity_add_photo_stages (AcuityPhotoStages *stages);
 
 #endif

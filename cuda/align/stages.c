@@ -1,4 +1,5 @@
 /* Alignment's stages on the card. */
+#include "core/filters/align/stages.h"
 #include "cuda/align/kernels.h"
 #include "cuda/stream.h"
 
@@ -46,7 +47,7 @@ warp_image (AcuityLane *lane, const AcuityWarp *warp)
 }
 
 void
-acuity_cuda_add_align_stages (AcuityAlignStages *stages)
+acuity_align_fill_cuda (AcuityAlignStages *stages)
 {
   *stages = (AcuityAlignStages){ reduce, find_nearest, warp_image };
 }

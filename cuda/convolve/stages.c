@@ -1,4 +1,5 @@
 /* Convolution's stages on the card. */
+#include "core/filters/convolve/stages.h"
 #include "cuda/convolve/kernels.h"
 #include "cuda/stream.h"
 
@@ -176,9 +177,7 @@ finish_tile (AcuityLane *lane, const AcuityFinish *finish)
   acuity_cuda_launch_for_pixels (lane, "response.finish", &finish->sums, finish);
 }
 
-/* ---- Costs: an H200's, times this for the card that most people have ---- */
-
-#define MODEST_CARD 6.0
+/* ---- Costs, on the card that AcuityCost is given for ---- */
 
 static double
 direct_cost (int kernel_width, int kernel_height)
@@ -186,17 +185,17 @@ direct_cost (int kernel_width, int kernel_height)
   /* A row of fewer than four taps waits for shared memory. */
   double arithmetic = 3.4e-5 * MAX (kernel_width, 4) * kernel_height + 1e-3;
 
-  return MODEST_CARD * MAX (arithmetic, 2.4e-3);
+  return MAX (arithmetic, 2.4e-3);
 }
 
 static double
 fft_cost (int width, int height)
 {
-  return MODEST_CARD * 0.0065;
+  return 0.0065;
 }
 
 void
-acuity_cuda_add_convolve_stages (AcuityConvolveStages *stages)
+acuity_convolve_fill_cuda (AcuityConvolveStages *stages)
 {
   static const int sizes[] = { ACUITY_FFT_SIZE, 0 };
 

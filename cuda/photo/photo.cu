@@ -3,14 +3,7 @@
 #include "core/filters/photo/transforms.h"
 #include "cuda/photo/kernels.h"
 
-#define PIXEL_KERNEL(name)                                                                         \
-  ACUITY_KERNEL (photo_pixels_##name, AcuityPhotoPixels, ACUITY_THREADS, 1)                        \
-  {                                                                                                \
-    int x, y;                                                                                      \
-                                                                                                   \
-    if (acuity_own_pixel (args.to, x, y))                                                          \
-      photo_##name (&args, x, y);                                                                  \
-  }
+#define PIXEL_KERNEL(name, Args) ACUITY_PIXEL_KERNEL (photo_run_##name, Args, photo_##name)
 
 PHOTO_PIXEL_STAGES (PIXEL_KERNEL)
 

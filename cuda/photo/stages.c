@@ -1,4 +1,5 @@
 /* The photo denoiser's stages on the card. */
+#include "core/filters/photo/stages.h"
 #include "cuda/photo/kernels.h"
 #include "cuda/stream.h"
 
@@ -10,12 +11,7 @@
    : (groups).search.members == 16 ? kernel "_16"                                                  \
                                    : kernel "_8")
 
-#define DEFINE_STAGE(name)                                                                         \
-  static void run_##name (AcuityLane *lane, const AcuityPhotoPixels *args)                         \
-  {                                                                                                \
-    acuity_cuda_launch_for_pixels (lane, "photo.photo_pixels_" #name, &args->to, args);            \
-  }
-#define LIST_STAGE(name) .name = run_##name,
+#define DEFINE_STAGE(name, Args) ACUITY_DEFINE_PIXEL_LAUNCH (name, Args, "photo.photo_run_" #name)
 
 PHOTO_PIXEL_STAGES (DEFINE_STAGE)
 
@@ -52,9 +48,9 @@ collaborate (AcuityLane *lane, const AcuityPhotoFilter *filter, const AcuityPhot
 }
 
 void
-acuity_cuda_add_photo_stages (AcuityPhotoStages *stages)
+acuity_photo_fill_cuda (AcuityPhotoStages *stages)
 {
   *stages = (AcuityPhotoStages){ .match = match,
                                  .collaborate = collaborate,
-                                 PHOTO_PIXEL_STAGES (LIST_STAGE) };
+                                 PHOTO_PIXEL_STAGES (ACUITY_STAGE_ENTRY) };
 }

@@ -48,3 +48,15 @@ ACUITY_KERNEL (pack, AcuityTransferArgs, ACUITY_THREADS, 1)
         ((float *)args.pixels)[at + c] = value;
     }
 }
+
+/* Arithmetic and nothing else, to be timed. With a factor under 1, nothing is ever written. */
+ACUITY_KERNEL (probe, AcuityProbeArgs, ACUITY_THREADS, 1)
+{
+  float values[4] = { (float)threadIdx.x, 1, 2, 3 };
+
+  for (int step = 0; step < ACUITY_PROBE_STEPS / 4; step++)
+    for (float &value : values)
+      value = value * args.factor + args.factor;
+  if (values[0] + values[1] + values[2] + values[3] < 0)
+    *args.result = values[0];
+}

@@ -1,4 +1,5 @@
 /* The render denoiser's stages on the card. */
+#include "core/filters/render/stages.h"
 #include "cuda/render/kernels.h"
 #include "cuda/stream.h"
 
@@ -18,12 +19,10 @@ launch (AcuityLane *lane, const char *kernel, AcuityRect area, const void *args)
     launch (lane, "render.render_" #name, args->area, args);                                       \
   }
 
-#define LIST_STAGE(name, Args, weight) .name = run_##name,
-
 ACUITY_RENDER_STAGES (DEFINE_STAGE)
 
 void
-acuity_cuda_add_render_stages (AcuityRenderStages *stages)
+acuity_render_fill_cuda (AcuityRenderStages *stages)
 {
-  *stages = (AcuityRenderStages){ ACUITY_RENDER_STAGES (LIST_STAGE) };
+  *stages = (AcuityRenderStages){ ACUITY_RENDER_STAGES (ACUITY_STAGE_ENTRY) };
 }

@@ -1,4 +1,5 @@
 /* SIFT's stages on the card. */
+#include "core/lib/sift/stages.h"
 #include "cuda/sift/kernels.h"
 #include "cuda/stream.h"
 
@@ -128,7 +129,7 @@ describe (AcuityLane *lane, const AcuitySiftPyramid *pyramid, AcuitySiftList lis
 }
 
 void
-acuity_cuda_add_sift_stages (AcuitySiftStages *stages)
+acuity_sift_fill_cuda (AcuitySiftStages *stages)
 {
   *stages = (AcuitySiftStages){
     .grey = grey,

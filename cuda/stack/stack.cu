@@ -3,14 +3,6 @@
 #include "core/filters/stack/formulas/pyramid.h"
 #include "cuda/kernel.h"
 
-#define STACK_KERNEL(name, Args)                                                                   \
-  ACUITY_KERNEL (stack_##name, Args, ACUITY_THREADS, 1)                                            \
-  {                                                                                                \
-    int x;                                                                                         \
-    int y;                                                                                         \
-                                                                                                   \
-    if (acuity_own_pixel (args.to, x, y))                                                          \
-      acuity_stack_##name (&args, x, y);                                                           \
-  }
+#define STACK_KERNEL(name, Args) ACUITY_PIXEL_KERNEL (stack_##name, Args, acuity_stack_##name)
 
 ACUITY_STACK_STAGES (STACK_KERNEL)

@@ -1,19 +1,13 @@
 /* The stages of Stack Layers on the card. */
+#include "core/filters/stack/stages.h"
 #include "cuda/stream.h"
 
-#define DEFINE_STAGE(name, Args)                                                                   \
-  static void run_##name (AcuityLane *lane, const Args *args)                                      \
-  {                                                                                                \
-    if (acuity_lane_poll (lane))                                                                   \
-      acuity_cuda_launch_for_pixels (lane, "stack.stack_" #name, &args->to, args);                 \
-  }
-
-#define LIST_STAGE(name, Args) .name = run_##name,
+#define DEFINE_STAGE(name, Args) ACUITY_DEFINE_PIXEL_LAUNCH (name, Args, "stack.stack_" #name)
 
 ACUITY_STACK_STAGES (DEFINE_STAGE)
 
 void
-acuity_cuda_add_stack_stages (AcuityStackStages *stages)
+acuity_stack_fill_cuda (AcuityStackStages *stages)
 {
-  *stages = (AcuityStackStages){ ACUITY_STACK_STAGES (LIST_STAGE) };
+  *stages = (AcuityStackStages){ ACUITY_STACK_STAGES (ACUITY_STAGE_ENTRY) };
 }

@@ -1,6 +1,5 @@
 /* plug-in-acuity-align */
 #include "core/error.h"
-#include "cuda/cuda.h"
 #include "plugin/align/marks.h"
 #include "plugin/align/move.h"
 #include "plugin/layers.h"
@@ -10,36 +9,53 @@
 
 typedef struct
 {
+  const AcuityCall *call;
   AcuityRoster roster;
-  AcuitySeries *series;
   AcuityAlignSettings settings;
-  int reference;
+  gboolean has_matched; /* So the session knows the layers' points. */
+  GPtrArray *reports;
   const AcuityAlignment *alignments;
   AcuityJob job;
 } Task;
 
-static gboolean
-prepare (Task *task, const AcuityCall *call, GError **error)
+static const AcuityAlignment *
+match (gpointer data, int reference, AcuityJob *job, GError **error)
 {
+  Task *task = data;
+  AcuityOrder order = { &acuity_align_filter, &task->settings, (GimpDrawable **)task->roster.layers,
+                        task->roster.count, .keeps_facts = task->has_matched };
+
+  acuity_params_read (acuity_align_params, G_OBJECT (task->call->config), &task->settings);
+  task->settings.reference = reference;
+  task->has_matched = TRUE;
+  g_clear_pointer (&task->reports, g_ptr_array_unref);
+  task->reports = acuity_session_run (task->call->session, &order, NULL, job, error);
+  return task->alignments = task->reports ? acuity_alignments_of (task->reports) : NULL;
+}
+
+static gboolean
+prepare (Task *task, GError **error)
+{
+  const AcuityCall *call = task->call;
   gboolean is_scripted = call->run_mode == GIMP_RUN_NONINTERACTIVE;
   g_autoptr (GimpLayer) reference = NULL;
+  int index;
 
   g_object_get (call->config, "reference", &reference, NULL);
   /* A reference from saved settings counts only if it is selected again. */
   if (!acuity_roster_init (&task->roster, call->image, call->drawables,
                            is_scripted ? reference : NULL, error))
     return FALSE;
-  task->series
-      = acuity_series_new (task->roster.frames, task->roster.count, acuity_cuda_backend ());
-  task->reference = acuity_roster_find (&task->roster, reference);
-  if (task->reference < 0)
-    task->reference = task->roster.count - 1;
+  index = acuity_roster_find (&task->roster, reference);
+  if (index < 0)
+    index = task->roster.count - 1;
 
   if (call->run_mode == GIMP_RUN_INTERACTIVE
-      && !acuity_align_dialog_run (call->config, task->roster.layers, task->series,
-                                   &task->reference, &task->job))
+      && !acuity_align_dialog_run (call->config, task->roster.layers, match, task, &index,
+                                   &task->job))
     return acuity_cancel (error);
   acuity_params_read (acuity_align_params, G_OBJECT (call->config), &task->settings);
+  task->settings.reference = index;
   return TRUE;
 }
 
@@ -48,7 +64,8 @@ check_locks (const Task *task, GError **error)
 {
   for (int i = 0; task->settings.apply && i < task->roster.count; i++)
     {
-      GimpItem *lock = i == task->reference ? NULL : acuity_find_move_lock (task->roster.layers[i]);
+      GimpItem *lock
+          = i == task->settings.reference ? NULL : acuity_find_move_lock (task->roster.layers[i]);
       g_autofree char *name = lock ? gimp_item_get_name (lock) : NULL;
 
       if (lock)
@@ -62,7 +79,7 @@ static gboolean
 list_failures (const Task *task, GString *lines, GError **error)
 {
   g_autofree char *reference
-      = gimp_item_get_name (GIMP_ITEM (task->roster.layers[task->reference]));
+      = gimp_item_get_name (GIMP_ITEM (task->roster.layers[task->settings.reference]));
   int failures = 0;
 
   for (int i = 0; i < task->roster.count; i++)
@@ -74,7 +91,7 @@ list_failures (const Task *task, GString *lines, GError **error)
         g_string_append_printf (lines, _ ("\"%s\" was left as it is. %s"), name,
                                 acuity_verdict_explain (task->alignments[i].verdict));
       }
-  if (task->alignments[task->reference].inliers < ACUITY_FEWEST_INLIERS)
+  if (task->alignments[task->settings.reference].inliers < ACUITY_FEWEST_INLIERS)
     return acuity_refuse (
         error, _ ("No layer could be aligned: the reference, \"%s\", has too little detail."),
         reference);
@@ -101,23 +118,22 @@ align (Task *task, GError **error)
 {
   const AcuityRoster *roster = &task->roster;
   g_autoptr (GString) failures = g_string_new (NULL);
-  g_auto (AcuityMove) move = { .canvas = { 0, 0, gimp_image_get_width (roster->image),
+  g_auto (AcuityMove) move = { task->call->session, roster,
+                               .canvas = { 0, 0, gimp_image_get_width (roster->image),
                                            gimp_image_get_height (roster->image) } };
   GimpLayer *marks = NULL;
   gboolean ok;
 
   acuity_progress_start (&task->job, _ ("Matching layers"));
-  task->alignments
-      = acuity_series_align (task->series, task->reference, &task->settings, &task->job, error);
-  ok = task->alignments && list_failures (task, failures, error);
+  ok = match (task, task->settings.reference, &task->job, error)
+       && list_failures (task, failures, error);
   if (ok && task->settings.apply)
     {
       gimp_progress_set_text (_ ("Transforming layers"));
-      ok = acuity_move_prepare (&move, roster, task->reference, task->alignments, &task->settings,
-                                &task->job, error);
+      ok = acuity_move_prepare (&move, task->alignments, &task->settings, &task->job, error);
     }
   if (ok && task->settings.show_matches)
-    marks = acuity_marks_layer_new (roster, task->alignments, move.canvas);
+    marks = acuity_marks_layer_new (roster, task->reports, move.canvas);
   acuity_progress_end (&task->job);
 
   if (ok && (task->settings.apply || marks))
@@ -147,28 +163,22 @@ set_results (const Task *task, GimpDrawable **drawables, GimpValueArray *values)
 }
 
 static gboolean
-run (const AcuityWork *work, const AcuityCall *call, GError **error)
+run (const AcuityCall *call, GError **error)
 {
-  Task task = { .job = ACUITY_JOB_INIT (acuity_thread_count ()) };
-  gboolean ok = prepare (&task, call, error) && check_locks (&task, error) && align (&task, error);
+  Task task = { call, .job = ACUITY_JOB_INIT (acuity_thread_count ()) };
+  gboolean ok = prepare (&task, error) && check_locks (&task, error) && align (&task, error);
 
   if (ok)
     set_results (&task, call->drawables, call->results);
-  g_clear_pointer (&task.series, acuity_series_free);
+  g_clear_pointer (&task.reports, g_ptr_array_unref);
   acuity_roster_clear (&task.roster);
   acuity_job_clear (&task.job);
   return ok;
 }
 
-GimpProcedure *
-acuity_align_procedure (GimpPlugIn *plug_in, const char *name)
+static void
+declare (GimpProcedure *procedure, const AcuityFilter *filter)
 {
-  static const AcuityWork work = { acuity_align_params, run };
-  GimpProcedure *procedure = acuity_procedure_new (
-      plug_in, name, &work, _ ("_Align Layers..."), _ ("Align layers by their content"),
-      _ ("Lines up the layers of a burst, a bracket or a focus series with one of them, on the GPU "
-         "or the processor. A layer that does not match is named and left as it is."));
-
   gimp_procedure_add_double_array_return_value (procedure, "matrices", _ ("Matrices"),
                                                 _ ("Nine values for each drawable, row by row: "
                                                    "from its image coordinates to the reference's"),
@@ -177,5 +187,6 @@ acuity_align_procedure (GimpPlugIn *plug_in, const char *name)
       procedure, "inliers", _ ("Inliers"),
       _ ("For each drawable, how many matches agree with its matrix; 0 if it was not aligned"),
       G_PARAM_READWRITE);
-  return procedure;
 }
+
+const AcuityFront acuity_align_front = { &acuity_align_filter, run, declare };

@@ -15,14 +15,17 @@ static const double colors[][3] = {
 
 /* Returns whether any mark may touch the cell. */
 static gboolean
-trace (cairo_t *cairo, const GArray *matches, guint most, double radius, const GeglRectangle *cell)
+trace (cairo_t *cairo, const GPtrArray *reports, int frame, guint most, double radius,
+       const GeglRectangle *cell)
 {
-  guint count = MIN (matches->len, most);
+  gsize all;
+  const AcuityPair *matches = acuity_matches_of (reports, frame, &all);
+  guint count = MIN (all, most);
   double reach = 2 * radius;
 
   for (guint i = 0; i < count; i++)
     {
-      const AcuityPair *pair = &g_array_index (matches, AcuityPair, i * matches->len / count);
+      const AcuityPair *pair = &matches[i * all / count];
 
       if (fmax (pair->from.x, pair->to.x) < cell->x - reach
           || fmax (pair->from.y, pair->to.y) < cell->y - reach
@@ -40,7 +43,7 @@ trace (cairo_t *cairo, const GArray *matches, guint most, double radius, const G
 /* Bright lines with dark edges show on any picture. `cell` is in the image's coordinates. */
 static void
 draw_cell (GeglBuffer *buffer, AcuityRect place, const GeglRectangle *cell,
-           const AcuityAlignment *alignments, int count)
+           const GPtrArray *reports, int count)
 {
   cairo_surface_t *surface
       = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, cell->width, cell->height);
@@ -51,7 +54,7 @@ draw_cell (GeglBuffer *buffer, AcuityRect place, const GeglRectangle *cell,
 
   cairo_translate (cairo, -cell->x, -cell->y);
   for (int i = 0; i < count; i++)
-    if (alignments[i].matches && trace (cairo, alignments[i].matches, most, 3 * width, cell))
+    if (trace (cairo, reports, i, most, 3 * width, cell))
       {
         const double *color = colors[i % G_N_ELEMENTS (colors)];
 
@@ -74,18 +77,19 @@ draw_cell (GeglBuffer *buffer, AcuityRect place, const GeglRectangle *cell,
 }
 
 GimpLayer *
-acuity_marks_layer_new (const AcuityRoster *roster, const AcuityAlignment *alignments,
-                        AcuityRect place)
+acuity_marks_layer_new (const AcuityRoster *roster, const GPtrArray *reports, AcuityRect place)
 {
   GimpLayer *layer = acuity_layer_new (roster->image, _ ("Matches"),
                                        (AcuityRect){ 0, 0, place.width, place.height });
-  g_autoptr (GeglBuffer) buffer = gimp_drawable_get_buffer (GIMP_DRAWABLE (layer));
+  g_autoptr (GeglBuffer) buffer = NULL;
 
+  gegl_init (NULL, NULL);
+  buffer = gimp_drawable_get_buffer (GIMP_DRAWABLE (layer));
   for (int y = 0; y < place.height; y += CELL)
     for (int x = 0; x < place.width; x += CELL)
       draw_cell (buffer, place,
                  GEGL_RECTANGLE (place.x + x, place.y + y, MIN (CELL, place.width - x),
                                  MIN (CELL, place.height - y)),
-                 alignments, roster->count);
+                 reports, roster->count);
   return layer;
 }

@@ -3,20 +3,21 @@
 #pragma once
 
 #include "plugin/align/roster.h"
+#include "plugin/session.h"
 
 typedef struct
 {
+  AcuitySession *session;
   const AcuityRoster *roster;
-  int reference;
   AcuityCanvasRule rule;
   AcuityRect canvas; /* In the image's coordinates before the move. */
+  int reference;
   GArray *parcels;
-  gsize held_bytes;
 } AcuityMove;
 
-/* Resamples the layers and their masks, and changes nothing in the image. */
-gboolean acuity_move_prepare (AcuityMove *move, const AcuityRoster *roster, int reference,
-                              const AcuityAlignment *alignments,
+/* Resamples the layers and their masks, and changes nothing in the image. `move` has its session
+ * and its roster, and the canvas as it is. */
+gboolean acuity_move_prepare (AcuityMove *move, const AcuityAlignment *alignments,
                               const AcuityAlignSettings *settings, AcuityJob *job, GError **error);
 /* Within an undo group. */
 void acuity_move_commit (AcuityMove *move);

@@ -26,19 +26,6 @@ check (GimpDrawable *drawable, const GPtrArray *in_image, GError **error)
   return TRUE;
 }
 
-static void
-add (AcuityRoster *roster, GimpLayer *layer)
-{
-  GeglBuffer *buffer = gimp_drawable_get_buffer (GIMP_DRAWABLE (layer));
-  AcuityBufferSurface *surface = &roster->surfaces[roster->count];
-  AcuityFrame *frame = &roster->frames[roster->count];
-
-  acuity_buffer_surface_init_whole (surface, buffer, NULL);
-  *frame = (AcuityFrame){ &surface->surface, surface->format };
-  gimp_drawable_get_offsets (GIMP_DRAWABLE (layer), &frame->x, &frame->y);
-  roster->layers[roster->count++] = layer;
-}
-
 gboolean
 acuity_roster_init (AcuityRoster *roster, GimpImage *image, GimpDrawable **drawables,
                     GimpLayer *reference, GError **error)
@@ -65,24 +52,21 @@ acuity_roster_init (AcuityRoster *roster, GimpImage *image, GimpDrawable **drawa
     return acuity_refuse (error, _ ("Select two or more layers: in the Layers dialog, click the "
                                     "first and Shift-click the last."));
 
-  /* The refinement returns to the reference and to the layer that was just read. */
-  acuity_set_tile_cache ((guint64)384 << 20);
-  *roster = (AcuityRoster){ image, 0, g_new0 (GimpLayer *, count + 1), g_new (AcuityFrame, count),
-                            g_new (AcuityBufferSurface, count) };
+  *roster = (AcuityRoster){ image, 0, g_new0 (GimpLayer *, count + 1), g_new (AcuityRect, count) };
   for (guint i = 0; i < in_image->len; i++)
     if (g_hash_table_contains (chosen, in_image->pdata[i]))
-      add (roster, in_image->pdata[i]);
+      {
+        roster->places[roster->count] = acuity_drawable_place (in_image->pdata[i]);
+        roster->layers[roster->count++] = in_image->pdata[i];
+      }
   return TRUE;
 }
 
 void
 acuity_roster_clear (AcuityRoster *roster)
 {
-  for (int i = 0; i < roster->count; i++)
-    g_clear_object (&roster->surfaces[i].buffer);
   g_free ((gpointer)roster->layers);
-  g_free (roster->frames);
-  g_free (roster->surfaces);
+  g_free (roster->places);
 }
 
 int

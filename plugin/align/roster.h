@@ -1,8 +1,7 @@
-/* The layers that take part in an alignment, as the core's frames. */
+/* The layers that take part in an alignment. */
 #pragma once
 
-#include "core/filters/align/series.h"
-#include "plugin/buffer.h"
+#include "core/filters/align/align.h"
 
 #include <libgimp/gimp.h>
 
@@ -12,8 +11,7 @@ typedef struct
   GimpImage *image;
   int count;
   GimpLayer **layers; /* Ends with NULL. */
-  AcuityFrame *frames;
-  AcuityBufferSurface *surfaces;
+  AcuityRect *places;
 } AcuityRoster;
 
 /* Of `drawables`, and of `reference` unless that is NULL. Refuses what cannot be aligned. */

@@ -45,11 +45,11 @@ print_note (const char *text)
 static gboolean
 work (AcuityLedger *ledger, GError **error)
 {
-  const AcuityBatchKind kind = ledger->command->kind;
+  const AcuityProduct kind = ledger->command->filter->product;
 
-  if (kind == ACUITY_BATCH_ALIGN)
+  if (kind == ACUITY_MAKES_MOVES)
     return acuity_batch_align (ledger, error);
-  if (kind == ACUITY_BATCH_STACK)
+  if (kind == ACUITY_MAKES_ONE_LAYER)
     return acuity_batch_stack (ledger, error);
   acuity_batch_each (ledger);
   return TRUE;

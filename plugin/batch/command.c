@@ -1,29 +1,12 @@
 #include "plugin/batch/command.h"
 
+#include "core/backend.h"
 #include "core/device.h"
 #include "core/error.h"
-#include "core/filters/convolve/settings.h"
 #include "core/filters/keypoints/export.h"
-#include "cuda/cuda.h"
 #include "plugin/batch/inputs.h"
 #include "plugin/batch/options.h"
 #include "plugin/procedure.h"
-
-typedef struct
-{
-  const char *name;
-  GimpProcedure *(*create) (GimpPlugIn *plug_in, const char *name);
-  AcuityBatchKind kind;
-} Filter;
-
-static const Filter filters[] = {
-  { "convolve", acuity_convolve_procedure, ACUITY_BATCH_PIXELS },
-  { "denoise-photo", acuity_denoise_photo_procedure, ACUITY_BATCH_PIXELS },
-  { "denoise-render", acuity_denoise_render_procedure, ACUITY_BATCH_RENDERS },
-  { "keypoints", acuity_keypoints_procedure, ACUITY_BATCH_KEYPOINTS },
-  { "align", acuity_align_procedure, ACUITY_BATCH_ALIGN },
-  { "stack", acuity_stack_procedure, ACUITY_BATCH_STACK },
-};
 
 /* The arguments that the batch sets itself, or that make no file. */
 static const char *const hidden[] = {
@@ -31,45 +14,22 @@ static const char *const hidden[] = {
   "export-format", "patches-file", "patch-sheet", "apply",  "show-matches", NULL,
 };
 
-/* A setting that counts only with a certain choice brings that choice along. */
-static const struct
-{
-  const char *setting, *choice, *value;
-} implied[] = {
-  { "kernel", "shape", "matrix" },      { "kernel-x", "shape", "separable" },
-  { "kernel-y", "shape", "separable" }, { "kernel-file", "shape", "file" },
-  { "kernel-layer", "shape", "layer" }, { "sigma", "noise", "manual" },
-};
-
-static GimpProcedure *
-procedure_new (const Filter *filter, GimpPlugIn *plug_in)
-{
-  g_autofree char *name = g_strconcat ("plug-in-acuity-", filter->name, NULL);
-
-  return filter->create (plug_in, name);
-}
-
 static char *
-list_filters (GimpPlugIn *plug_in)
+list_filters (void)
 {
   GString *text = g_string_new (_ ("Usage: acuity-batch FILTER [OPTION…] INPUT… --output=PATH\n"
                                    "       acuity-batch FILTER --help"));
 
   g_string_append (text, "\n\n");
-  for (gsize i = 0; i < G_N_ELEMENTS (filters); i++)
-    {
-      g_autoptr (GimpProcedure) procedure = procedure_new (&filters[i], plug_in);
-
-      g_string_append_printf (text, "  %-16s%s\n", filters[i].name,
-                              gimp_procedure_get_blurb (procedure));
-    }
+  for (const AcuityFilter *const *filter = acuity_filters; *filter; filter++)
+    g_string_append_printf (text, "  %-16s%s\n", (*filter)->name, _ ((*filter)->summary));
   return g_string_free_and_steal (text);
 }
 
 static void
 add_own_options (AcuityCommand *command, GOptionGroup *group, gboolean *wants_help)
 {
-  gboolean is_stack = command->kind == ACUITY_BATCH_STACK;
+  gboolean is_stack = command->filter->product == ACUITY_MAKES_ONE_LAYER;
   const GOptionEntry for_all[] = {
     { "help", 'h', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, wants_help },
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, (gpointer)&command->output,
@@ -83,7 +43,7 @@ add_own_options (AcuityCommand *command, GOptionGroup *group, gboolean *wants_he
     is_stack ? (GOptionEntry){ "align", 0, 0, G_OPTION_ARG_NONE, &command->align,
                                _ ("Align the files with the first of them") }
              : (GOptionEntry){ "format", 'f', 0, G_OPTION_ARG_FILENAME, (gpointer)&command->format,
-                               command->kind == ACUITY_BATCH_KEYPOINTS
+                               command->filter->product == ACUITY_MAKES_POINTS
                                    ? _ ("txt for COLMAP, csv, json, npy for patches, or a "
                                         "picture's extension for an overlay [txt]")
                                    : _ ("The results' extension, such as png; by default each "
@@ -125,10 +85,13 @@ read_options (AcuityCommand *command, const char *const *arguments, GError **err
       return TRUE;
     }
 
-  for (gsize i = 0; i < G_N_ELEMENTS (implied); i++)
-    if (acuity_options_has (options, implied[i].setting)
-        && gimp_procedure_find_argument (command->procedure, implied[i].choice))
-      g_object_set (command->config, implied[i].choice, implied[i].value, NULL);
+  for (const AcuityParam *param = command->filter->params; param->name; param++)
+    if (param->implies && acuity_options_has (options, param->name))
+      g_object_set (command->config, param->for_choice,
+                    acuity_params_find (command->filter->params, param->for_choice)
+                        ->choices[g_bit_nth_lsf (param->for_values, -1)]
+                        .nick,
+                    NULL);
   return acuity_options_apply (options, command->config, command->layer_files, error);
 }
 
@@ -143,11 +106,11 @@ acuity_points_format (const char *extension)
 static gboolean
 settle_format (AcuityCommand *command, GError **error)
 {
-  gboolean is_points = command->kind == ACUITY_BATCH_KEYPOINTS;
+  gboolean is_points = command->filter->product == ACUITY_MAKES_POINTS;
   g_autofree char *given = g_steal_pointer (&command->format);
   g_autofree char *sample = NULL;
 
-  if (command->kind == ACUITY_BATCH_STACK)
+  if (command->filter->product == ACUITY_MAKES_ONE_LAYER)
     command->format = acuity_extension (command->output);
   else if (given || is_points)
     command->format = g_ascii_strdown (given ? given + (given[0] == '.') : "txt", -1);
@@ -174,8 +137,8 @@ settle_format (AcuityCommand *command, GError **error)
 static gboolean
 check_settings (const AcuityCommand *command, GError **error)
 {
-  AcuityConvolveSettings settings;
-  g_autoptr (AcuityKernel) kernel = NULL;
+  g_autoptr (GBytes) facts = NULL;
+  gpointer settings;
   g_autofree char *gpu = NULL;
 
   if (gimp_procedure_config_get_choice_id (command->config, "device") == ACUITY_DEVICE_CUDA)
@@ -184,13 +147,14 @@ check_settings (const AcuityCommand *command, GError **error)
       if (!gpu)
         return FALSE;
     }
-  if (!gimp_procedure_find_argument (command->procedure, "kernel")
-      || g_hash_table_contains (command->layer_files, "kernel-layer"))
+  /* Facts that no pixel bears on, such as a kernel, come from the settings alone. */
+  if (command->filter->product != ACUITY_MAKES_PIXELS || !command->filter->measure
+      || command->filter->measures_at || g_hash_table_size (command->layer_files) > 0)
     return TRUE;
-  acuity_params_read (acuity_convolve_params, G_OBJECT (command->config), &settings);
-  kernel = acuity_convolve_settings_kernel (&settings, error);
-  acuity_convolve_settings_clear (&settings);
-  return kernel != NULL;
+  settings = acuity_settings_new (command->filter, G_OBJECT (command->config));
+  facts = command->filter->measure (&(AcuityTask){ command->filter, settings }, NULL, error);
+  acuity_settings_free (command->filter, settings);
+  return facts != NULL;
 }
 
 static gboolean
@@ -212,18 +176,18 @@ acuity_command_parse (AcuityCommand *command, GimpPlugIn *plug_in, const char *c
   g_autofree char *name = g_utf8_make_valid (arguments && arguments[0] ? arguments[0] : "", -1);
   g_autofree char *list = NULL;
 
-  for (const Filter *filter = filters; filter < filters + G_N_ELEMENTS (filters); filter++)
-    if (g_ascii_strcasecmp (name, filter->name) == 0)
+  for (const AcuityFilter *const *filter = acuity_filters; *filter; filter++)
+    if (g_ascii_strcasecmp (name, (*filter)->name) == 0)
       {
-        command->kind = filter->kind;
-        command->procedure = procedure_new (filter, plug_in);
+        command->filter = *filter;
+        command->procedure = acuity_filter_procedure_new (plug_in, name);
         command->config = gimp_procedure_create_config (command->procedure);
         command->layer_files = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
         return read_options (command, arguments, error)
                && (command->help || check (command, error));
       }
 
-  list = list_filters (plug_in);
+  list = list_filters ();
   if (!g_str_equal (name, "--help") && !g_str_equal (name, "-h"))
     return acuity_refuse (error, _ ("The first argument must be a filter, and not \"%s\".\n%s"),
                           name, list);

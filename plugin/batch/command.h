@@ -1,21 +1,14 @@
 /* A batch's arguments, as a command line has them. */
 #pragma once
 
-#include <libgimp/gimp.h>
+#include "core/filter.h"
 
-typedef enum
-{
-  ACUITY_BATCH_PIXELS,    /* A file for each input. */
-  ACUITY_BATCH_RENDERS,   /* The same, where the other layers are guides. */
-  ACUITY_BATCH_KEYPOINTS, /* The same, where the file may be a list of points. */
-  ACUITY_BATCH_ALIGN,     /* A file for each input, all computed at once. */
-  ACUITY_BATCH_STACK,     /* One file for all. */
-} AcuityBatchKind;
+#include <libgimp/gimp.h>
 
 typedef struct
 {
-  AcuityBatchKind kind;
-  GimpProcedure *procedure; /* Runs in this process, so that the GPU starts once. */
+  const AcuityFilter *filter;
+  GimpProcedure *procedure; /* Runs in this process, which saves starting one for each file. */
   GimpProcedureConfig *config;
   GHashTable *layer_files; /* For each layer argument that was given, the name of its file. */
 

@@ -59,10 +59,12 @@ filter_pixels (const AcuityCommand *command, const char *input, const char *outp
   g_auto (AcuityPicture) picture = { NULL };
 
   g_object_set (command->config, "output", "replace", NULL);
-  return acuity_picture_load (
-             &picture, input,
-             ACUITY_LOAD_UPRIGHT | (command->kind == ACUITY_BATCH_RENDERS ? ACUITY_LOAD_GUIDES : 0),
-             error)
+  return acuity_picture_load (&picture, input,
+                              ACUITY_LOAD_UPRIGHT
+                                  | (command->filter->product == ACUITY_MAKES_GUIDED_PIXELS
+                                         ? ACUITY_LOAD_GUIDES
+                                         : 0),
+                              error)
          && load_layer_files (command, input, others, error) && run (command, &picture, error)
          && acuity_picture_save (&picture, output, error);
 }
@@ -95,7 +97,7 @@ draw_points (const AcuityCommand *command, const char *input, const char *output
 static gboolean
 make (const AcuityCommand *command, const char *input, const char *output, GError **error)
 {
-  if (command->kind != ACUITY_BATCH_KEYPOINTS)
+  if (command->filter->product != ACUITY_MAKES_POINTS)
     return filter_pixels (command, input, output, error);
   if (acuity_is_picture_name (output))
     return draw_points (command, input, output, error);

@@ -39,7 +39,7 @@ note_sources (AcuityLedger *ledger)
 gboolean
 acuity_ledger_init (AcuityLedger *ledger, const AcuityCommand *command, GError **error)
 {
-  g_autofree char *folder = command->kind == ACUITY_BATCH_STACK
+  g_autofree char *folder = command->filter->product == ACUITY_MAKES_ONE_LAYER
                                 ? g_path_get_dirname (command->output)
                                 : g_strdup (command->output);
   g_autofree char *shown = g_filename_display_name (folder);
@@ -73,7 +73,7 @@ output_for (const AcuityCommand *command, const char *input)
   g_autofree char *name = NULL;
   char *dot = strrchr (base, '.');
 
-  if (command->kind == ACUITY_BATCH_STACK)
+  if (command->filter->product == ACUITY_MAKES_ONE_LAYER)
     return g_strdup (command->output);
   if (command->format && dot && !acuity_points_format (command->format)
       && !g_str_equal (command->format, "npy"))

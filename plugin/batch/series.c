@@ -218,8 +218,8 @@ static gboolean
 align_for_stack (Series *series, GError **error)
 {
   const AcuityCommand *command = series->ledger->command;
-  g_autoptr (GimpProcedure) procedure = acuity_align_procedure (
-      gimp_procedure_get_plug_in (command->procedure), "plug-in-acuity-align");
+  g_autoptr (GimpProcedure) procedure
+      = acuity_filter_procedure_new (gimp_procedure_get_plug_in (command->procedure), "align");
   g_autoptr (GimpProcedureConfig) config = gimp_procedure_create_config (procedure);
   g_autofree char *device = NULL;
 

@@ -33,6 +33,9 @@ gegl_module_query (GTypeModule *module)
 gboolean
 gegl_module_register (GTypeModule *module)
 {
-  acuity_convolve_op_register (module);
+  acuity_door_register (module);
+  for (const AcuityFilter *const *filter = acuity_filters; *filter; filter++)
+    if ((*filter)->live_label)
+      acuity_live_register (module, *filter);
   return TRUE;
 }

@@ -7,7 +7,7 @@
 static GType
 choice_type (const AcuityParam *param, const char *prefix)
 {
-  g_autofree char *name = g_strconcat (prefix, "-", param->name, NULL);
+  g_autofree char *name = g_strconcat ("Acuity-", prefix, "-", param->name, NULL);
   GArray *values;
 
   if (g_type_from_name (name))
@@ -43,8 +43,8 @@ number_spec (const AcuityParam *param, const char *label, const char *help)
   return spec;
 }
 
-GParamSpec *
-acuity_op_param_spec (const AcuityParam *param, const char *prefix)
+static GParamSpec *
+param_spec (const AcuityParam *param, const char *prefix)
 {
   /* GIMP's own dialog has its own mnemonics. */
   g_auto (GStrv) pieces = g_strsplit (_ (param->label), "_", -1);
@@ -71,4 +71,48 @@ acuity_op_param_spec (const AcuityParam *param, const char *prefix)
     default:
       return number_spec (param, label, help);
     }
+}
+
+/* GIMP's dialog shows a property only while its rule holds: "shape {box, disc}". */
+static void
+add_rule (GParamSpec *spec, const AcuityParam *choice, guint values)
+{
+  g_autoptr (GString) rule = g_string_new (choice->name);
+  const char *before = " {";
+
+  for (int i = 0; choice->choices[i].nick; i++)
+    if (values & 1U << i)
+      {
+        g_string_append_printf (rule, "%s%s", before, choice->choices[i].nick);
+        before = ", ";
+      }
+  gegl_param_spec_set_property_key (spec, "visible", g_string_append_c (rule, '}')->str);
+}
+
+void
+acuity_live_install_properties (GObjectClass *class, const AcuityFilter *filter)
+{
+  GParamSpec *spec;
+
+  for (const AcuityParam *param = filter->params; param->name; param++)
+    if (acuity_param_is_live (param))
+      {
+        spec = param_spec (param, filter->name);
+        if (param->for_choice)
+          add_rule (spec, acuity_params_find (filter->params, param->for_choice),
+                    param->for_values);
+        g_object_class_install_property (class, ACUITY_PROP_FIRST_PARAM + (param - filter->params),
+                                         spec);
+      }
+  spec = g_param_spec_string ("error", _ ("Error"), _ ("What is wrong with the settings"), "",
+                              FLAGS);
+  gegl_param_spec_set_property_key (spec, "error", "true");
+  gegl_param_spec_set_property_key (spec, "visible", "has-error");
+  g_object_class_install_property (class, ACUITY_PROP_ERROR, spec);
+
+  /* Without a rule, GIMP 3.0 opens its dialog with an empty error box; rules cannot read text. */
+  spec = g_param_spec_boolean ("has-error", _ ("Has an error"), _ ("Whether the error is shown"),
+                               FALSE, FLAGS);
+  gegl_param_spec_set_property_key (spec, "visible", "0");
+  g_object_class_install_property (class, ACUITY_PROP_HAS_ERROR, spec);
 }

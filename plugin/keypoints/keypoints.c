@@ -1,9 +1,9 @@
 /* plug-in-acuity-keypoints */
-#include "core/draft.h"
+#include "core/filters/keypoints/keypoints.h"
+
 #include "core/error.h"
-#include "core/filters/keypoints/export.h"
-#include "core/lane.h"
 #include "plugin/keypoints/show.h"
+#include "plugin/layers.h"
 #include "plugin/procedure.h"
 #include "plugin/progress.h"
 #include "ui/keypoints/dialog.h"
@@ -11,150 +11,141 @@
 /* All that a run makes. Nothing is in the image until all of it exists. */
 typedef struct
 {
-  AcuityKeypoints *keypoints;
-  AcuityPatch *patches;
-  GimpItem *overlay;
-  GimpImage *sheet;
-} Results;
+  const AcuityCall *call;
+  AcuityRect area;
+  GPtrArray *reports;
+  int count;
+  AcuityResult overlay; /* With no drawable unless it is a layer. */
+  GimpPath *path;
+} Search;
 
 static gboolean
-compute (const AcuitySubject *subject, const AcuitySiftSettings *settings,
-         const AcuitySiftOutputs *outputs, AcuityJob *job, Results *results, GError **error)
+add_selection (GimpProcedureConfig *config, GPtrArray *inputs, GError **error)
 {
-  AcuitySiftTarget target = subject->target;
+  GimpImage *image = gimp_item_get_image (inputs->pdata[0]);
 
-  target.points_only = outputs->export_file == NULL;
-
-  results->keypoints = acuity_sift_find (&target, settings, job, error);
-  acuity_lanes_trim ();
-  if (!results->keypoints
-      || !acuity_keypoints_check_count (results->keypoints->count, outputs, error))
-    return FALSE;
-
-  if (outputs->patches_file || outputs->patch_sheet)
-    {
-      gimp_progress_set_text (_ ("Cutting patches"));
-      results->patches = acuity_sift_cut_patches (results->keypoints, outputs->patch_magnification,
-                                                  target.source, target.format, job, error);
-      if (!results->patches)
-        return FALSE;
-    }
-  if (outputs->overlay != ACUITY_OVERLAY_NONE && results->keypoints->count > 0)
-    {
-      gimp_progress_set_text (_ ("Drawing keypoints"));
-      results->overlay
-          = acuity_keypoints_overlay_new (subject, results->keypoints, outputs->overlay, job);
-    }
+  g_ptr_array_add (inputs,
+                   gimp_selection_is_empty (image) ? NULL : gimp_image_get_selection (image));
   return TRUE;
 }
 
-/* Neither file takes its place until both are whole. */
 static gboolean
-write_files (const AcuitySubject *subject, const AcuitySiftOutputs *outputs, const Results *results,
-             GError **error)
+find_area (GimpDrawable **drawables, AcuityRect *area, GError **error)
 {
-  g_auto (AcuityDraft) points = { NULL };
-  g_auto (AcuityDraft) patches = { NULL };
+  g_autofree char *name = NULL;
 
-  if ((outputs->export_file && !acuity_draft_open (&points, outputs->export_file, error))
-      || (outputs->patches_file && !acuity_draft_open (&patches, outputs->patches_file, error)))
+  if (!drawables || !drawables[0] || drawables[1])
+    return acuity_refuse (error, _ ("Select exactly one layer."));
+  if (!acuity_drawable_check_colors (drawables[0], error))
     return FALSE;
-  if (points.stream)
-    acuity_export_keypoints (points.stream, outputs->export_format, results->keypoints,
-                             subject->place, gimp_image_get_width (subject->image),
-                             gimp_image_get_height (subject->image));
-  if (patches.stream)
-    acuity_export_patches (patches.stream, results->patches, results->keypoints->count);
-  return acuity_draft_close (&points, error) && acuity_draft_close (&patches, error)
-         && acuity_draft_publish (&points, error) && acuity_draft_publish (&patches, error);
+  name = gimp_item_get_name (GIMP_ITEM (drawables[0]));
+  if (gimp_drawable_mask_intersect (drawables[0], &area->x, &area->y, &area->width, &area->height))
+    return TRUE;
+  return gimp_pdb_get_last_status (gimp_get_pdb ()) == GIMP_PDB_SUCCESS
+             ? acuity_refuse (error, _ ("The selection lies outside the layer."))
+             : acuity_refuse (error, _ ("\"%s\" has not been added to an image."), name);
 }
 
 static void
-commit (const AcuitySubject *subject, const AcuitySiftOutputs *outputs, Results *results)
+compute (Search *search, GimpImage *image, AcuityKeypointSettings *settings, GError **error)
 {
-  if (results->overlay)
-    acuity_keypoints_overlay_insert (subject, results->overlay);
-  if (results->keypoints->count == 0)
-    acuity_tell (acuity_sift_explain_nothing (&subject->target));
-  else if (outputs->patch_sheet)
-    results->sheet = acuity_patch_sheet_new (results->patches, results->keypoints->count);
-}
-
-static gboolean
-find_keypoints (const AcuitySubject *subject, GimpProcedureConfig *config, Results *results,
-                GError **error)
-{
+  GimpDrawable *drawable = search->call->drawables[0];
+  const AcuityRect place = acuity_drawable_place (drawable);
+  g_autofree char *name = acuity_result_name (drawable, _ ("Keypoints"));
+  g_autoptr (GPtrArray) inputs = acuity_call_inputs (search->call, drawable, NULL);
   g_auto (AcuityJob) job = ACUITY_JOB_INIT (acuity_thread_count ());
-  g_auto (AcuitySiftOutputs) outputs;
-  AcuitySiftSettings settings;
-  gboolean ok;
+  const AcuityKeypoint *points = NULL;
+  gsize bytes = 0;
 
-  acuity_params_read (acuity_sift_params, G_OBJECT (config), &settings);
-  acuity_sift_outputs_read (G_OBJECT (config), &outputs);
-  if (!acuity_sift_outputs_check (&outputs, &settings, error))
-    return FALSE;
-
+  settings->image_width = gimp_image_get_width (image);
+  settings->image_height = gimp_image_get_height (image);
+  if (settings->overlay == ACUITY_OVERLAY_LAYER)
+    search->overlay = (AcuityResult){ GIMP_DRAWABLE (acuity_layer_new (image, name, place)),
+                                      ACUITY_INTO_NEW, place };
   acuity_progress_start (&job, _ ("Finding keypoints"));
-  ok = compute (subject, &settings, &outputs, &job, results, error);
-  acuity_progress_end (&job);
-
-  ok = ok && write_files (subject, &outputs, results, error);
-  if (ok)
-    commit (subject, &outputs, results);
-  else if (results->overlay)
-    gimp_item_delete (results->overlay);
-  return ok;
-}
-
-static gboolean
-prepare (AcuitySubject *subject, const AcuityCall *call, GError **error)
-{
-  if (!call->drawables || !call->drawables[0] || call->drawables[1])
-    return acuity_refuse (error, _ ("Select exactly one layer."));
-  if (!acuity_subject_init (subject, call->drawables[0], error))
-    return FALSE;
-  return call->run_mode != GIMP_RUN_INTERACTIVE
-         || acuity_keypoints_dialog_run (call->config, subject->drawable, &subject->target,
-                                         acuity_thread_count ())
-         || acuity_cancel (error);
-}
-
-static gboolean
-run (const AcuityWork *work, const AcuityCall *call, GError **error)
-{
-  g_auto (AcuitySubject) subject = { NULL };
-  Results results = { NULL };
-  gboolean ok
-      = prepare (&subject, call, error) && find_keypoints (&subject, call->config, &results, error);
-
-  if (ok)
+  search->reports = acuity_session_run (
+      search->call->session,
+      &(AcuityOrder){ &acuity_keypoints_filter, settings, (GimpDrawable **)inputs->pdata,
+                      (int)inputs->len, search->area },
+      search->overlay.drawable ? &search->overlay : NULL, &job, error);
+  if (search->reports)
+    points = g_bytes_get_data (search->reports->pdata[ACUITY_REPORT_POINTS], &bytes);
+  search->count = (int)(bytes / sizeof *points);
+  if (settings->overlay == ACUITY_OVERLAY_PATH && search->count > 0)
     {
-      g_value_set_int (gimp_value_array_index (call->results, 1), results.keypoints->count);
-      g_value_set_object (gimp_value_array_index (call->results, 2), results.sheet);
+      gimp_progress_set_text (_ ("Drawing keypoints"));
+      search->path = acuity_keypoints_path_new (image, name, points, search->count, place, &job);
     }
-  if (results.sheet && call->run_mode != GIMP_RUN_NONINTERACTIVE)
-    gimp_display_new (results.sheet);
-  g_clear_pointer (&results.keypoints, acuity_keypoints_free);
-  acuity_host_release (results.patches);
-  return ok;
+  acuity_progress_end (&job);
 }
 
-GimpProcedure *
-acuity_keypoints_procedure (GimpPlugIn *plug_in, const char *name)
+static void
+commit (const Search *search, GimpImage *image)
 {
-  static const AcuityWork work
-      = { acuity_sift_params, run, acuity_sift_output_params, .takes_one_drawable = TRUE };
-  GimpProcedure *procedure = acuity_procedure_new (
-      plug_in, name, &work, _ ("_Keypoints..."), _ ("Find, draw and export SIFT keypoints"),
-      _ ("Finds the scale-invariant features of a layer or its selection, on the GPU or the "
-         "processor. Draws them on a layer or as a path, and exports them with their descriptors "
-         "and patches."));
+  if (search->path)
+    gimp_image_insert_path (image, search->path, NULL, 0);
+  if (!search->overlay.drawable)
+    return;
+  gimp_image_undo_group_start (image);
+  acuity_insert_overlay (image, GIMP_LAYER (search->overlay.drawable));
+  acuity_session_deliver (search->call->session, &search->overlay, search->overlay.drawable);
+  gimp_image_undo_group_end (image);
+}
 
+static gboolean
+find_keypoints (Search *search, GError **error)
+{
+  const AcuityCall *call = search->call;
+  GimpImage *image = gimp_item_get_image (GIMP_ITEM (call->drawables[0]));
+  gpointer settings = acuity_settings_new (&acuity_keypoints_filter, G_OBJECT (call->config));
+  g_autoptr (GPtrArray) reports = NULL;
+  GimpImage *sheet = NULL;
+
+  compute (search, image, settings, error);
+  acuity_settings_free (&acuity_keypoints_filter, settings);
+  if (search->count > 0)
+    commit (search, image);
+  else if (search->overlay.drawable)
+    gimp_item_delete (GIMP_ITEM (search->overlay.drawable));
+  if (!(reports = search->reports))
+    return FALSE;
+
+  if (search->count == 0)
+    acuity_tell (acuity_keypoints_explain_nothing (search->area));
+  else if (reports->len > ACUITY_REPORT_PATCHES)
+    sheet = acuity_patch_sheet_new (g_bytes_get_data (reports->pdata[ACUITY_REPORT_PATCHES], NULL),
+                                    search->count);
+  if (sheet && call->run_mode != GIMP_RUN_NONINTERACTIVE)
+    gimp_display_new (sheet);
+  g_value_set_int (gimp_value_array_index (call->results, 1), search->count);
+  g_value_set_object (gimp_value_array_index (call->results, 2), sheet);
+  return TRUE;
+}
+
+static gboolean
+run (const AcuityCall *call, GError **error)
+{
+  Search search = { call };
+  AcuityView view;
+
+  if (!find_area (call->drawables, &search.area, error))
+    return FALSE;
+  view = acuity_call_view (call);
+  if (call->run_mode == GIMP_RUN_INTERACTIVE && !acuity_keypoints_dialog_run (&view, search.area))
+    return acuity_cancel (error);
+  return find_keypoints (&search, error);
+}
+
+static void
+declare (GimpProcedure *procedure, const AcuityFilter *filter)
+{
   gimp_procedure_add_int_return_value (procedure, "count", _ ("Count"),
                                        _ ("How many points there are"), 0, G_MAXINT, 0,
                                        G_PARAM_READWRITE);
   gimp_procedure_add_image_return_value (procedure, "sheet", _ ("Sheet"),
                                          _ ("The contact sheet of the patches, if one was made"),
                                          TRUE, G_PARAM_READWRITE);
-  return procedure;
 }
+
+const AcuityFront acuity_keypoints_front
+    = { &acuity_keypoints_filter, run, declare, .add_inputs = add_selection };

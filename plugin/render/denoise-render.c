@@ -1,116 +1,78 @@
 /* plug-in-acuity-denoise-render */
 #include "core/error.h"
 #include "core/filters/render/denoise.h"
-#include "cuda/cuda.h"
 #include "plugin/filter.h"
 #include "plugin/layers.h"
-#include "plugin/render/guides.h"
 #include "ui/render/dialog.h"
 
-/* The settings and guides for one drawable, or why there can be none. */
-typedef struct
-{
-  AcuityRenderRequest request;
-  AcuityGuides guides;
-  GError *error;
-} Task;
-
-static Task *
-task_new (GimpProcedureConfig *config, GimpDrawable *source)
-{
-  Task *task = g_new0 (Task, 1);
-
-  task->request.gpu = acuity_cuda_backend ();
-  acuity_params_read (acuity_render_params, G_OBJECT (config), &task->request.settings);
-  acuity_guides_open (&task->guides, config, source, &task->error);
-  for (int role = 0; role < ACUITY_N_GUIDES; role++)
-    if (task->guides.layers[role].buffer)
-      task->request.guides[role] = (AcuityRenderGuide){ &task->guides.layers[role].surface,
-                                                        task->guides.layers[role].format };
-  return task;
-}
-
+/* For each role, the layer of `source`'s image whose name suits it best, or NULL. */
 static void
-task_free (gpointer data)
+find_guides (GimpDrawable *source, GimpLayer *found[ACUITY_N_GUIDES])
 {
-  Task *task = data;
+  g_autoptr (GPtrArray) layers = acuity_list_layers (gimp_item_get_image (GIMP_ITEM (source)));
+  g_autofree char *source_name = gimp_item_get_name (GIMP_ITEM (source));
+  g_auto (GStrv) names = g_new0 (char *, layers->len + 1);
 
-  acuity_guides_clear (&task->guides);
-  g_clear_error (&task->error);
-  g_free (task);
-}
-
-static gboolean
-task_run (Task *task, const AcuityCanvas *canvas, AcuityJob *job, GError **error)
-{
-  if (!task->error)
-    return acuity_render_denoise (&task->request, canvas, job, error);
-  g_propagate_error (error, g_steal_pointer (&task->error));
-  return FALSE;
-}
-
-static gboolean
-filter (GimpDrawable *source, const AcuityCanvas *canvas, AcuityJob *job, gpointer config,
-        GError **error)
-{
-  Task *task = task_new (config, source);
-  gboolean ok = task_run (task, canvas, job, error);
-
-  task_free (task);
-  return ok;
-}
-
-static GimpDrawable **
-denoise (const AcuityCall *call, AcuityOutput output, GError **error)
-{
-
-  return acuity_edit_apply (call->image, call->drawables, output, _ ("Denoise Render"), filter,
-                            call->config, error);
-}
-
-/* ---- The dialog ---- */
-
-static gpointer
-take_task (gpointer data)
-{
-  const AcuityRenderDialog *dialog = data;
-
-  return task_new (dialog->config, dialog->view.drawable);
-}
-
-static gboolean
-preview (const AcuityCanvas *canvas, AcuityJob *job, gpointer data, GError **error)
-{
-  Task *task = data;
-  AcuityRelay relays[ACUITY_N_GUIDES];
-
+  for (guint i = 0; i < layers->len; i++)
+    names[i] = gimp_item_get_name (layers->pdata[i]);
   for (int role = 0; role < ACUITY_N_GUIDES; role++)
-    if (task->request.guides[role].surface)
-      task->request.guides[role].surface
-          = acuity_relay_init (&relays[role], task->request.guides[role].surface, job->cancellable);
-  return task_run (task, canvas, job, error);
+    {
+      int index = acuity_find_guide ((const char *const *)names, source_name, role);
+
+      found[role] = index < 0 ? NULL : layers->pdata[index];
+    }
 }
 
 static gboolean
-ask (GimpProcedureConfig *config, const AcuityView *view)
+check_size (GimpDrawable *guide, GimpDrawable *source, GError **error)
+{
+  g_autofree char *name = gimp_item_get_name (GIMP_ITEM (guide));
+  g_autofree char *source_name = gimp_item_get_name (GIMP_ITEM (source));
+  int size[] = { gimp_drawable_get_width (guide), gimp_drawable_get_height (guide) };
+  int needed[] = { gimp_drawable_get_width (source), gimp_drawable_get_height (source) };
+
+  return memcmp (size, needed, sizeof size) == 0
+         || acuity_refuse (error,
+                           _ ("The guide \"%s\" is %d × %d pixels, but \"%s\" is %d × %d. A guide "
+                              "must have the size of the render."),
+                           name, size[0], size[1], source_name, needed[0], needed[1]);
+}
+
+/* Those that `config` gives, and those that it leaves to be found. */
+static gboolean
+add_guides (GimpProcedureConfig *config, GPtrArray *inputs, GError **error)
+{
+  GimpDrawable *source = inputs->pdata[0];
+  GimpLayer *found[ACUITY_N_GUIDES] = { NULL };
+  gboolean may_find;
+
+  g_object_get (config, "find-guides", &may_find, NULL);
+  if (may_find)
+    find_guides (source, found);
+  for (int role = 0; role < ACUITY_N_GUIDES; role++)
+    {
+      g_autoptr (GimpLayer) given = NULL;
+      GimpDrawable *guide;
+
+      g_object_get (config, acuity_render_params[role].name, &given, NULL);
+      guide = GIMP_DRAWABLE (given ? given : found[role]);
+      if (guide && !check_size (guide, source, error))
+        return FALSE;
+      g_ptr_array_add (inputs, guide);
+    }
+  return TRUE;
+}
+
+static gboolean
+ask (const AcuityView *view)
 {
   g_autoptr (GPtrArray) layers
       = acuity_list_layers (gimp_item_get_image (GIMP_ITEM (view->drawable)));
-  AcuityRenderDialog dialog = { config, *view, { take_task, preview, task_free, &dialog }, layers };
+  AcuityRenderDialog dialog = { view, layers };
 
-  acuity_guides_find (view->drawable, dialog.found);
+  find_guides (view->drawable, dialog.found);
   return acuity_render_dialog_run (&dialog);
 }
 
-GimpProcedure *
-acuity_denoise_render_procedure (GimpPlugIn *plug_in, const char *name)
-{
-  static const AcuityFilter denoiser
-      = { ACUITY_FILTER_WORK (acuity_render_params, acuity_output_params), NULL, ask, denoise };
-
-  return acuity_filter_procedure_new (
-      plug_in, name, &denoiser, _ ("Denoise _Render..."),
-      _ ("Remove a path tracer's noise, guided by the render's other passes"),
-      _ ("Fits the light to the albedo, normal and depth passes, which are found by layer name. "
-         "Any of them may be missing."));
-}
+const AcuityFront acuity_render_front
+    = { ACUITY_FILTER_FRONT (&acuity_render_filter), .add_inputs = add_guides, .ask = ask };

@@ -73,126 +73,75 @@ acuity_stack_choose (AcuityStackChoice *choice, GimpImage *image, GimpDrawable *
 
 /* ---- Reading ---- */
 
-/* A layer's pixels or its mask: a buffer that the picture owns, or a thumbnail. */
-typedef struct
+GPtrArray *
+acuity_stack_inputs (const AcuityStackChoice *choice)
 {
-  AcuityBufferSurface source;
-  GBytes *thumbnail;
-} Picture;
+  GPtrArray *inputs = g_ptr_array_new ();
 
-static void
-picture_free (gpointer data)
-{
-  Picture *picture = data;
+  for (guint i = 0; i < choice->layers->len; i++)
+    {
+      GimpLayer *layer = choice->layers->pdata[i];
+      GimpLayerMask *mask = gimp_layer_get_mask (layer);
 
-  g_clear_object (&picture->source.buffer);
-  g_bytes_unref (picture->thumbnail);
-  g_free (picture);
+      g_ptr_array_add (inputs, layer);
+      g_ptr_array_add (inputs, mask && gimp_layer_get_apply_mask (layer) ? mask : NULL);
+    }
+  return inputs;
 }
 
-static AcuityBufferSurface *
-open_picture (AcuityStackInputs *inputs, GimpDrawable *drawable)
+typedef struct
 {
-  Picture *picture = g_new0 (Picture, 1);
-  GeglBuffer *buffer = gimp_drawable_get_buffer (drawable);
+  AcuitySurface surface;
+  GBytes *pixels;
+} Thumbnail;
 
-  g_ptr_array_add (inputs->pictures, picture);
-  acuity_buffer_surface_init_whole (&picture->source, buffer, NULL);
-  return &picture->source;
+static void
+thumbnail_clear (gpointer layer)
+{
+  Thumbnail *thumbnail = (Thumbnail *)((AcuityLayer *)layer)->surface;
+
+  if (thumbnail)
+    g_bytes_unref (thumbnail->pixels);
+  g_free (thumbnail);
 }
 
 /* GIMP makes it in the drawable's own format. If it does not, the picture is empty. */
-static AcuityBufferSurface *
-shrink_picture (AcuityStackInputs *inputs, GimpDrawable *drawable, AcuityRect part, AcuityRect size)
+static AcuityLayer
+shrink (GimpDrawable *drawable, AcuityRect area, double scale)
 {
-  Picture *picture = g_new0 (Picture, 1);
+  const AcuityRect place = acuity_drawable_place (drawable);
+  const AcuityRect part = acuity_rect_intersect (place, area);
   const Babl *format = gimp_drawable_get_format (drawable);
+  Thumbnail *thumbnail = g_new (Thumbnail, 1);
+  int width = MAX (1, (int)(part.width * scale));
+  int height = MAX (1, (int)(part.height * scale));
   int bytes = 0;
 
-  g_ptr_array_add (inputs->pictures, picture);
-  picture->thumbnail = gimp_drawable_get_sub_thumbnail_data (drawable, part.x, part.y, part.width,
-                                                             part.height, size.width, size.height,
-                                                             &size.width, &size.height, &bytes);
-  picture->source.format = format;
-  picture->source.surface
+  thumbnail->pixels = gimp_drawable_get_sub_thumbnail_data (
+      drawable, part.x - place.x, part.y - place.y, part.width, part.height, width, height, &width,
+      &height, &bytes);
+  thumbnail->surface
       = acuity_surface_for_memory (NULL, 0, 0, babl_format_get_bytes_per_pixel (format));
-  if (picture->thumbnail && bytes == picture->source.surface.pixel_bytes)
-    picture->source.surface = acuity_surface_for_memory (
-        (gpointer)g_bytes_get_data (picture->thumbnail, NULL), size.width, size.height, bytes);
-  return &picture->source;
+  if (thumbnail->pixels && bytes == thumbnail->surface.pixel_bytes)
+    thumbnail->surface = acuity_surface_for_memory (
+        (gpointer)g_bytes_get_data (thumbnail->pixels, NULL), width, height, bytes);
+  return (AcuityLayer){ &thumbnail->surface, format, (int)lround ((part.x - area.x) * scale),
+                        (int)lround ((part.y - area.y) * scale) };
 }
 
-/* NULL where there is none, or it is turned off. */
-static GimpDrawable *
-mask_of (GimpLayer *layer)
-{
-  GimpLayerMask *mask = gimp_layer_get_mask (layer);
-
-  return mask && gimp_layer_get_apply_mask (layer) ? GIMP_DRAWABLE (mask) : NULL;
-}
-
-static AcuityStackInputs
-inputs_new (const AcuityStackChoice *choice, int width, int height)
-{
-  return (AcuityStackInputs){ g_new (AcuityStackLayer, choice->layers->len), 0, width, height,
-                              g_ptr_array_new_with_free_func (picture_free) };
-}
-
-static void
-append (AcuityStackInputs *inputs, const AcuityBufferSurface *pixels,
-        const AcuityBufferSurface *mask, int x, int y)
-{
-  inputs->layers[inputs->count++] = (AcuityStackLayer){
-    &pixels->surface, mask ? &mask->surface : NULL, pixels->format, mask ? mask->format : NULL, x, y
-  };
-}
-
-AcuityStackInputs
-acuity_stack_inputs_open (const AcuityStackChoice *choice)
-{
-  AcuityStackInputs inputs = inputs_new (choice, choice->area.width, choice->area.height);
-
-  for (guint i = 0; i < choice->layers->len; i++)
-    {
-      GimpDrawable *layer = choice->layers->pdata[i];
-      GimpDrawable *mask = mask_of (GIMP_LAYER (layer));
-      AcuityRect place = acuity_drawable_place (layer);
-
-      append (&inputs, open_picture (&inputs, layer), mask ? open_picture (&inputs, mask) : NULL,
-              place.x - choice->area.x, place.y - choice->area.y);
-    }
-  return inputs;
-}
-
-AcuityStackInputs
-acuity_stack_inputs_shrink (const AcuityStackChoice *choice, int side)
+GArray *
+acuity_stack_thumbnails (const AcuityStackChoice *choice, int side, AcuityRect *small)
 {
   const AcuityRect area = choice->area;
   const double scale = MIN (1.0, (double)side / MAX (area.width, area.height));
-  AcuityStackInputs inputs = inputs_new (choice, MAX (1, (int)(area.width * scale)),
-                                         MAX (1, (int)(area.height * scale)));
+  g_autoptr (GPtrArray) inputs = acuity_stack_inputs (choice);
+  GArray *layers = g_array_new (FALSE, TRUE, sizeof (AcuityLayer));
 
-  for (guint i = 0; i < choice->layers->len; i++)
-    {
-      GimpDrawable *layer = choice->layers->pdata[i];
-      GimpDrawable *mask = mask_of (GIMP_LAYER (layer));
-      AcuityRect place = acuity_drawable_place (layer);
-      AcuityRect part = acuity_rect_intersect (place, area);
-      AcuityRect small
-          = { (int)lround ((part.x - area.x) * scale), (int)lround ((part.y - area.y) * scale),
-              MAX (1, (int)(part.width * scale)), MAX (1, (int)(part.height * scale)) };
-
-      part.x -= place.x;
-      part.y -= place.y;
-      append (&inputs, shrink_picture (&inputs, layer, part, small),
-              mask ? shrink_picture (&inputs, mask, part, small) : NULL, small.x, small.y);
-    }
-  return inputs;
-}
-
-void
-acuity_stack_inputs_clear (AcuityStackInputs *inputs)
-{
-  g_clear_pointer (&inputs->layers, g_free);
-  g_clear_pointer (&inputs->pictures, g_ptr_array_unref);
+  *small = (AcuityRect){ 0, 0, MAX (1, (int)(area.width * scale)),
+                         MAX (1, (int)(area.height * scale)) };
+  g_array_set_clear_func (g_array_set_size (layers, inputs->len), thumbnail_clear);
+  for (guint i = 0; i < inputs->len; i++)
+    if (inputs->pdata[i])
+      g_array_index (layers, AcuityLayer, i) = shrink (inputs->pdata[i], area, scale);
+  return layers;
 }

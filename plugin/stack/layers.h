@@ -23,19 +23,9 @@ acuity_stack_choice_clear (AcuityStackChoice *choice)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AcuityStackChoice, acuity_stack_choice_clear)
 
-/* The chosen layers with their masks, placed on a sink of this size that shows `area`. */
-typedef struct
-{
-  AcuityStackLayer *layers;
-  int count;
-  int width, height;
-  GPtrArray *pictures;
-} AcuityStackInputs;
+/* The chosen layers as the filter's inputs: each, and then its mask or NULL. */
+GPtrArray *acuity_stack_inputs (const AcuityStackChoice *choice);
 
-/* At their full size, to be read from GIMP. */
-AcuityStackInputs acuity_stack_inputs_open (const AcuityStackChoice *choice);
-/* In memory, and scaled to at most `side` pixels. */
-AcuityStackInputs acuity_stack_inputs_shrink (const AcuityStackChoice *choice, int side);
-void acuity_stack_inputs_clear (AcuityStackInputs *inputs);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AcuityStackInputs, acuity_stack_inputs_clear)
+/* The same as AcuityLayer, in memory, and scaled so that `area` has at most `side` pixels. It then
+ * lies at the origin, and has the size that `small` is set to. */
+GArray *acuity_stack_thumbnails (const AcuityStackChoice *choice, int side, AcuityRect *small);

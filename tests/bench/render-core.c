@@ -6,10 +6,9 @@
  *                                  reads the colour and the five guides, of which those with 0
  *                                  channels are missing; prints the median milliseconds of the runs
  *                                  after the first, on a line, and the result */
-#include "core/cpu/cpu.h"
+#include "core/backend.h"
 #include "core/filters/render/denoise.h"
 #include "core/lib/exr/exr.h"
-#include "cuda/cuda.h"
 #include "tests/core/support.h"
 
 #include <stdio.h>
@@ -81,12 +80,13 @@ denoise (char **words)
       = picture_new (number (words[4]), number (words[5]), number (words[6]));
   AcuitySurface sink = picture_surface (result);
   AcuitySurface surfaces[1 + ACUITY_N_GUIDES];
-  AcuityRenderRequest request
-      = { .backend
-          = g_str_equal (words[0], "cpu") ? acuity_cpu_backend () : acuity_cuda_backend () };
+  const AcuityBackend *backend
+      = g_str_equal (words[0], "cpu") ? acuity_cpu_backend () : acuity_cuda_backend ();
+  AcuityLayer inputs[1 + ACUITY_N_GUIDES] = { 0 };
+  AcuityRenderSettings settings;
 
-  acuity_params_init (acuity_render_params, &request.settings);
-  request.settings.method
+  acuity_params_init (acuity_render_params, &settings);
+  settings.method
       = g_str_equal (words[2], "adaptive") ? ACUITY_RENDER_ADAPTIVE : ACUITY_RENDER_COLLABORATIVE;
   for (int i = 0; i <= ACUITY_N_GUIDES; i++)
     {
@@ -96,18 +96,21 @@ denoise (char **words)
       surfaces[i] = picture_surface (picture);
       g_assert_cmpuint (fread (picture->values, sizeof (float), picture_count (picture), stdin), ==,
                         picture_count (picture));
-      if (i > 0 && picture->channels > 0)
-        request.guides[i - 1] = (AcuityRenderGuide){ &surfaces[i], picture_format (picture) };
+      if (picture->channels > 0)
+        inputs[i] = (AcuityLayer){ &surfaces[i], picture_format (picture) };
     }
   for (int run = 0; run < runs; run++)
     {
       g_auto (AcuityJob) job = ACUITY_JOB_INIT (number (words[1]));
       gint64 start = g_get_monotonic_time ();
 
-      g_assert_true (acuity_render_denoise (
-          &request, &(AcuityCanvas){ surfaces, &sink, picture_format (result), sink.held }, &job,
-          NULL));
-      g_assert_true (job.used == request.backend);
+      g_assert_true (run_task ((AcuityTask){ &acuity_render_filter,
+                                             &settings,
+                                             inputs,
+                                             G_N_ELEMENTS (inputs),
+                                             { &sink, picture_format (result) },
+                                             sink.held },
+                               backend, &job, NULL));
       times[run] = (double)(g_get_monotonic_time () - start) / 1000;
     }
   qsort (times + 1, runs - 1, sizeof *times, compare);

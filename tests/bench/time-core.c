@@ -6,9 +6,8 @@
  *
  * Prints a line for each size of a random, non-separable kernel: size, method, milliseconds.
  * BENCH_METHOD=direct, separable or fft overrides the choice by cost. */
-#include "core/cpu/cpu.h"
+#include "core/backend.h"
 #include "core/filters/convolve/weights.h"
-#include "cuda/cuda.h"
 #include "tests/core/reference.h"
 
 #include <sys/mman.h>
@@ -112,21 +111,16 @@ time_filter (const AcuityBackend *backend, int threads, const Picture *picture,
       = acuity_surface_for_memory (picture->values, WIDTH, HEIGHT, CHANNELS * sizeof (float));
   AcuitySurface sink
       = acuity_surface_for_memory (result->values, WIDTH, HEIGHT, CHANNELS * sizeof (float));
-  AcuityConvolveTarget target
-      = { picture_format (picture),  WIDTH, HEIGHT, .threads = threads, .backend = backend,
-          .method = wanted_method () };
   double times[RUNS + 1];
 
   for (int run = 0; run <= RUNS; run++)
     {
       double start = now ();
-      g_autoptr (AcuityConvolution) convolution
-          = acuity_convolution_new (kernel, &settings, &target, NULL);
       g_auto (AcuityJob) job = ACUITY_JOB_INIT (threads);
 
-      g_assert_true (
-          acuity_convolution_run (convolution, &source, &sink, &source.held, 1, &job, NULL)
-          && job.used == backend);
+      g_assert_true (convolve_surface (kernel, settings, wanted_method (),
+                                       (AcuityLayer){ &source, picture_format (picture) }, &sink,
+                                       sink.held, backend, &job, NULL));
       times[run] = now () - start;
     }
   return median (times);
@@ -158,8 +152,9 @@ main (int argc, char **argv)
       int size = (int)g_ascii_strtoll (argv[i], NULL, 10);
       gboolean separable = wanted_method () == ACUITY_METHOD_SEPARABLE;
       g_autoptr (AcuityKernel) kernel = kernel_new_random (size, size, 0.0, separable);
-      AcuityMethod method = acuity_method_choose (&backend->convolve, wanted_method (), size, size,
-                                                  separable, (AcuityRect){ 0, 0, WIDTH, HEIGHT });
+      AcuityMethod method
+          = acuity_method_choose (acuity_convolve_stages (backend), wanted_method (), size, size,
+                                  separable, (AcuityRect){ 0, 0, WIDTH, HEIGHT });
 
       g_assert (!on_card || size <= margin + 1);
       g_print ("%d %s %.4f\n", size, method_names[method.kind],

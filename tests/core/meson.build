@@ -1,10 +1,10 @@
 support = declare_dependency(
-  link_with: static_library('support', 'reference.c', 'render-scene.c', 'support.c', dependencies: cuda),
-  dependencies: cuda,
+  link_with: static_library('support', 'reference.c', 'render-scene.c', 'support.c', dependencies: core),
+  dependencies: core,
 )
 
 programs = {}
-foreach name : ['fallback', 'tiler']
+foreach name : ['device', 'fallback', 'filters', 'memory', 'tiler']
   programs += {name: executable('test-' + name, 'test-@0@.c'.format(name), dependencies: support)}
 endforeach
 
@@ -17,7 +17,7 @@ subdir('photo')
 
 # One test asks for more memory than there is.
 sanitizers = {'ASAN_OPTIONS': 'allocator_may_return_null=1:abort_on_error=1'}
-without_cuda_cases = ['align', 'parse', 'presets', 'roles']
+without_cuda_cases = ['align', 'device', 'memory', 'parse', 'presets', 'roles']
 
 foreach name, program : programs
   if name != 'fallback'

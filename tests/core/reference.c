@@ -1,6 +1,6 @@
 #include "tests/core/reference.h"
 
-#include "cuda/cuda.h"
+#include "core/backend.h"
 
 AcuityKernel *
 kernel_new_random (int width, int height, double low, gboolean separable)
@@ -20,7 +20,7 @@ kernel_new_random (int width, int height, double low, gboolean separable)
 AcuityConvolveSettings
 default_settings (void)
 {
-  AcuityConvolveSettings settings;
+  AcuityConvolveSettings settings = { 0 };
 
   acuity_params_init (acuity_convolve_params, &settings);
   acuity_convolve_settings_clear (&settings);
@@ -172,33 +172,35 @@ convolve_reference (const Picture *picture, const AcuityKernel *kernel,
   return result;
 }
 
+gboolean
+convolve_surface (const AcuityKernel *kernel, AcuityConvolveSettings settings,
+                  AcuityMethodKind method, AcuityLayer source, const AcuitySurface *sink,
+                  AcuityRect area, const AcuityBackend *backend, AcuityJob *job, GError **error)
+{
+  settings.method = method;
+  return run_task ((AcuityTask){ &acuity_convolve_filter,
+                                 &settings,
+                                 &source,
+                                 1,
+                                 { sink, source.format },
+                                 area,
+                                 g_bytes_new_static (kernel, sizeof *kernel) },
+                   backend, job, error);
+}
+
 Picture *
 convolve_core (const Picture *picture, const AcuityKernel *kernel,
                const AcuityConvolveSettings *settings, const AcuityBackend *backend,
                AcuityMethodKind method, AcuityJob *job, GError **error)
 {
-  int pixel_bytes = picture->channels * (int)sizeof (float);
   g_auto (AcuityJob) own_job = ACUITY_JOB_INIT (2);
   g_autoptr (Picture) result = picture_new (picture->width, picture->height, picture->channels);
-  AcuitySurface source
-      = acuity_surface_for_memory (picture->values, picture->width, picture->height, pixel_bytes);
-  AcuitySurface sink
-      = acuity_surface_for_memory (result->values, picture->width, picture->height, pixel_bytes);
-  AcuityConvolveTarget target = { picture_format (picture),
-                                  picture->width,
-                                  picture->height,
-                                  .gpu = acuity_cuda_backend (),
-                                  .threads = 2,
-                                  .backend = backend,
-                                  .method = method };
-  g_autoptr (AcuityConvolution) convolution
-      = acuity_convolution_new (kernel, settings, &target, error);
+  AcuitySurface source = picture_surface (picture);
+  AcuitySurface sink = picture_surface (result);
 
-  job = job ? job : &own_job;
-  if (!convolution
-      || !acuity_convolution_run (convolution, &source, &sink, &source.held, 1, job, error))
-    return NULL;
-  /* A GPU test must not pass on the strength of the CPU. */
-  g_assert_true (!backend || job->used == backend);
-  return g_steal_pointer (&result);
+  return convolve_surface (kernel, *settings, method,
+                           (AcuityLayer){ &source, picture_format (picture) }, &sink, sink.held,
+                           backend, job ? job : &own_job, error)
+             ? g_steal_pointer (&result)
+             : NULL;
 }

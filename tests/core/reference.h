@@ -18,3 +18,9 @@ Picture *convolve_reference (const Picture *picture, const AcuityKernel *kernel,
 Picture *convolve_core (const Picture *picture, const AcuityKernel *kernel,
                         const AcuityConvolveSettings *settings, const AcuityBackend *backend,
                         AcuityMethodKind method, AcuityJob *job, GError **error);
+
+/* The same for `area` of any surfaces. */
+gboolean convolve_surface (const AcuityKernel *kernel, AcuityConvolveSettings settings,
+                           AcuityMethodKind method, AcuityLayer source, const AcuitySurface *sink,
+                           AcuityRect area, const AcuityBackend *backend, AcuityJob *job,
+                           GError **error);

@@ -72,7 +72,7 @@ scene_denoise (const Scene *scene, const AcuityBackend *backend)
   AcuitySurface source = picture_surface (scene->noisy);
   AcuitySurface sink = picture_surface (result);
   AcuitySurface guides[ACUITY_N_GUIDES];
-  AcuityRenderRequest request = { scene->settings, .backend = backend };
+  AcuityLayer inputs[1 + ACUITY_N_GUIDES] = { { &source, picture_format (result) } };
   g_auto (AcuityJob) job = ACUITY_JOB_INIT (scene->threads);
   GError *error = NULL;
 
@@ -81,14 +81,16 @@ scene_denoise (const Scene *scene, const AcuityBackend *backend)
     if (scene->guides[role])
       {
         guides[role] = picture_surface (scene->guides[role]);
-        request.guides[role]
-            = (AcuityRenderGuide){ &guides[role], picture_format (scene->guides[role]) };
+        inputs[1 + role] = (AcuityLayer){ &guides[role], picture_format (scene->guides[role]) };
       }
-  acuity_render_denoise (&request,
-                         &(AcuityCanvas){ &source, &sink, picture_format (result), scene->area },
-                         &job, &error);
+  run_task ((AcuityTask){ &acuity_render_filter,
+                          &scene->settings,
+                          inputs,
+                          G_N_ELEMENTS (inputs),
+                          { &sink, picture_format (result) },
+                          scene->area },
+            backend, &job, &error);
   g_assert_no_error (error);
-  g_assert_true (job.used == backend);
   return result;
 }
 

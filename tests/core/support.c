@@ -1,7 +1,6 @@
 #include "tests/core/support.h"
 
-#include "core/cpu/cpu.h"
-#include "cuda/cuda.h"
+#include "core/backend.h"
 
 Picture *
 picture_new (int width, int height, int channels)
@@ -99,6 +98,18 @@ assert_pictures_match (const Picture *actual, const Picture *expected, double ab
     }
 }
 
+gboolean
+run_task (AcuityTask task, const AcuityBackend *backend, AcuityJob *job, GError **error)
+{
+  gboolean ok;
+
+  job->backend = backend;
+  ok = acuity_run (&task, job, error);
+  g_assert_true (!ok || !backend || job->used == backend);
+  acuity_task_clear (&task);
+  return ok;
+}
+
 void
 tests_init (int *argc, char ***argv)
 {
@@ -128,7 +139,7 @@ run_on_backend (gconstpointer data)
   g_assert_no_error (error);
   g_random_set_seed (1);
   entry->test (entry->backend);
-  acuity_lanes_trim ();
+  acuity_memory_give_back ();
 }
 
 static void

@@ -1,8 +1,7 @@
 /* What the core's tests share. */
 #pragma once
 
-#include "core/lane.h"
-#include "core/surface.h"
+#include "core/run.h"
 
 /* Interleaved floats, with straight colour. */
 typedef struct
@@ -47,6 +46,10 @@ Picture *picture_download (AcuityLane *lane, const AcuityImage *image);
 /* Each value is within `absolute` + `relative` x its size, or NaN where NaN is expected. */
 void assert_pictures_match (const Picture *actual, const Picture *expected, double absolute,
                             double relative);
+
+/* Runs a task on `backend`, or where that is NULL on the one that its settings choose, and clears
+ * it. A GPU's test must not pass on the strength of the processor, so that is asserted. */
+gboolean run_task (AcuityTask task, const AcuityBackend *backend, AcuityJob *job, GError **error);
 
 /* Seeded, so that every run checks the same cases. */
 void tests_init (int *argc, char ***argv);

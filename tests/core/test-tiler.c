@@ -1,5 +1,5 @@
 /* The tiler's promises about threads, progress, cancelling and memory. */
-#include "core/cpu/cpu.h"
+#include "core/backend.h"
 #include "core/error.h"
 #include "tests/core/reference.h"
 
@@ -50,17 +50,14 @@ blur (Layer *layer, const AcuityBackend *backend, int kernel_size, AcuityRect ar
       GError **error)
 {
   AcuitySurface surface = { 19000, 12700, 4, read_grey, write_grey, layer };
-  AcuityConvolveSettings settings = default_settings ();
-  AcuityConvolveTarget target
-      = { babl_format ("R'G'B'A u8"), surface.width, surface.height, .backend = backend };
   g_autoptr (AcuityKernel) kernel = kernel_new_random (kernel_size, kernel_size, 0.0, FALSE);
-  g_autoptr (AcuityConvolution) convolution
-      = acuity_convolution_new (kernel, &settings, &target, NULL);
 
   layer->owner = g_thread_self ();
   job->progress = note_progress;
   job->progress_data = layer;
-  return acuity_convolution_run (convolution, &surface, &surface, &area, 1, job, error);
+  return convolve_surface (kernel, default_settings (), ACUITY_METHOD_CHEAPEST,
+                           (AcuityLayer){ &surface, babl_format ("R'G'B'A u8") }, &surface, area,
+                           backend, job, error);
 }
 
 static void
@@ -144,7 +141,7 @@ test_memory_cap (const AcuityBackend *backend)
             g_test_slow () ? (AcuityRect){ 0, 0, 19000, 12700 } : (AcuityRect){ 0, 0, 3000, 1500 },
             &job, NULL));
   g_assert_true (job.used == &metered);
-  acuity_lanes_trim ();
+  acuity_memory_give_back ();
   g_test_message ("Peak: %d MiB", (int)(meter.peak >> 20));
   g_assert_cmpuint (meter.peak, <=, (backend->is_gpu ? job.card_cap : job.host_cap) + spectrum);
   g_assert_cmpuint (meter.now, ==, 0);
@@ -168,7 +165,7 @@ test_out_of_host_memory (void)
   g_assert_false (blur (&layer, &starved, 31, (AcuityRect){ 0, 0, 2000, 2000 }, &job, &error));
   g_assert_error (error, ACUITY_ERROR, ACUITY_ERROR_MEMORY);
   g_assert_cmpuint (layer.pixels_written, ==, 0);
-  acuity_lanes_trim ();
+  acuity_memory_give_back ();
 }
 
 int

@@ -1,7 +1,8 @@
 /* A stand-in for libcuda.so.1 that runs Acuity's kernels on the processor. It checks their logic
  * and the code around them where there is no GPU, and says nothing about races or speed.
  *
- * EMULATOR_FAULT=CALL:N:RESULT makes the Nth use of a call, and all later ones, return RESULT. */
+ * EMULATOR_FAULT=CALL:N:RESULT makes the Nth use of a call, and all later ones, return RESULT. With
+ * :LAST after that, only those up to that one do. EMULATOR_TRACE prints a line for each context. */
 #include "cuda/driver.h"
 #include "tests/emulator/grid.h"
 
@@ -17,17 +18,20 @@ enum
   CU_INVALID_CONTEXT = 201,
 };
 
-static _Thread_local gboolean has_context;
+static gboolean has_context;
+static int blocks;              /* Of memory, that are not yet freed. */
+static _Thread_local int depth; /* Of the stack of contexts. */
 
 static CuResult
 fault (const char *call)
 {
   static int uses;
   g_auto (GStrv) parts
-      = g_strsplit (g_getenv ("EMULATOR_FAULT") ? g_getenv ("EMULATOR_FAULT") : "::", ":", 3);
+      = g_strsplit (g_getenv ("EMULATOR_FAULT") ? g_getenv ("EMULATOR_FAULT") : "::", ":", 4);
+  int use = g_str_equal (parts[0], call) ? g_atomic_int_add (&uses, 1) + 1 : 0;
 
-  if (!g_str_equal (parts[0], call)
-      || g_atomic_int_add (&uses, 1) + 1 < g_ascii_strtoll (parts[1], NULL, 10))
+  if (use == 0 || use < g_ascii_strtoll (parts[1], NULL, 10)
+      || (parts[3] && use > g_ascii_strtoll (parts[3], NULL, 10)))
     return CU_SUCCESS;
   return (CuResult)g_ascii_strtoll (parts[2], NULL, 10);
 }
@@ -35,7 +39,7 @@ fault (const char *call)
 static CuResult
 enter (const char *call)
 {
-  return has_context ? fault (call) : CU_INVALID_CONTEXT;
+  return depth > 0 ? fault (call) : CU_INVALID_CONTEXT;
 }
 
 CuResult
@@ -87,16 +91,40 @@ cuDeviceGetAttribute (int *value, int attribute, int device)
 }
 
 CuResult
-cuDevicePrimaryCtxRetain (void **context, int device)
+cuCtxCreate_v2 (void **context, unsigned flags, int device)
 {
-  *context = NULL;
-  return fault (G_STRFUNC);
+  CuResult result = fault (G_STRFUNC);
+
+  g_assert (flags == CU_CONTEXT_BLOCKING_SYNC && !has_context);
+  *context = &blocks;
+  has_context = result == CU_SUCCESS;
+  depth += has_context;
+  if (has_context && g_getenv ("EMULATOR_TRACE"))
+    g_printerr ("emulator: created a context\n");
+  return result;
 }
 
 CuResult
-cuCtxSetCurrent (void *context)
+cuCtxDestroy_v2 (void *context)
 {
-  has_context = TRUE;
+  g_assert (has_context && depth == 0 && g_atomic_int_get (&blocks) == 0);
+  has_context = FALSE;
+  return CU_SUCCESS;
+}
+
+CuResult
+cuCtxPushCurrent_v2 (void *context)
+{
+  g_assert (has_context && depth == 0);
+  depth++;
+  return CU_SUCCESS;
+}
+
+CuResult
+cuCtxPopCurrent_v2 (void **context)
+{
+  g_assert (depth == 1);
+  depth--;
   return CU_SUCCESS;
 }
 
@@ -121,7 +149,10 @@ allocate (const char *call, void **memory, size_t bytes)
   CuResult result = enter (call);
 
   if (result == CU_SUCCESS)
-    *memory = memset (g_aligned_alloc (bytes, 1, 256), 0xFF, bytes);
+    {
+      *memory = memset (g_aligned_alloc (bytes, 1, 256), 0xFF, bytes);
+      g_atomic_int_inc (&blocks);
+    }
   return result;
 }
 
@@ -150,7 +181,9 @@ cuMemAllocHost_v2 (void **memory, size_t bytes)
 CuResult
 cuMemFreeHost (void *memory)
 {
+  g_assert (depth > 0);
   g_aligned_free (memory);
+  g_atomic_int_add (&blocks, -1);
   return CU_SUCCESS;
 }
 

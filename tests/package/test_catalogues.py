@@ -23,7 +23,7 @@ DIALOGS = {
     "Convolve": ["core/filters/convolve/", "ui/convolve/", DEVICE, DESTINATION],
     "Denoise Photo": ["core/filters/photo/", "ui/photo/", DEVICE, DESTINATION],
     "Denoise Render": ["core/filters/render/", "ui/render/", DEVICE, DESTINATION],
-    "Keypoints": ["core/lib/sift/", "ui/keypoints/", DEVICE],
+    "Keypoints": ["core/filters/keypoints/", "core/lib/sift/", "ui/keypoints/", DEVICE],
     "Stack Layers": ["core/filters/stack/", "ui/stack/", DEVICE],
 }
 # These have no other label of Acuity's beside them.

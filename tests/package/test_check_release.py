@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from harness import TOP
 
-ENTRIES = [(1, 52), *((2, arch) for arch in (52, 60, 75, 80, 90, 120))]
+ENTRIES = [(1, 52), *((2, arch) for arch in (52, 60, 75, 80, 86, 90, 120))]
 
 
 def fatbin(entries=ENTRIES, compiler="12.9"):

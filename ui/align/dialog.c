@@ -1,4 +1,4 @@
-/* Only this thread may read layers, so it runs the alignment itself, and sees to the window's
+/* Only this thread may talk to GIMP, so it runs the alignment itself, and sees to the window's
  * events whenever that reports progress. */
 #include "ui/align/dialog.h"
 
@@ -10,7 +10,8 @@ typedef struct
 {
   GimpProcedureConfig *config;
   GimpLayer **layers;
-  AcuitySeries *series;
+  AcuityMatchFunc match;
+  gpointer match_data;
   AcuityJob *job;
   int reference;
 
@@ -53,14 +54,11 @@ measure (gpointer data)
   Dialog *dialog = data;
   g_autoptr (GError) error = NULL;
   const AcuityAlignment *alignments;
-  AcuityAlignSettings settings;
 
   dialog->is_stale = FALSE;
   g_cancellable_reset (dialog->job->cancellable);
-  acuity_params_read (acuity_align_params, G_OBJECT (dialog->config), &settings);
   show_outcome (dialog, NULL, NULL);
-  alignments
-      = acuity_series_align (dialog->series, dialog->reference, &settings, dialog->job, &error);
+  alignments = dialog->match (dialog->match_data, dialog->reference, dialog->job, &error);
   if (dialog->is_stale)
     return G_SOURCE_CONTINUE;
   if (!g_cancellable_is_cancelled (dialog->job->cancellable))
@@ -162,15 +160,14 @@ lay_out (Dialog *dialog)
 }
 
 gboolean
-acuity_align_dialog_run (GimpProcedureConfig *config, GimpLayer **layers, AcuitySeries *series,
-                         int *reference, AcuityJob *job)
+acuity_align_dialog_run (GimpProcedureConfig *config, GimpLayer **layers, AcuityMatchFunc match,
+                         gpointer data, int *reference, AcuityJob *job)
 {
   g_auto (AcuityForm) form = acuity_form_new (config, acuity_align_params, _ ("Align Layers"), 0);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   AcuityJob own_job = *job;
-  Dialog dialog = {
-    config, layers, series, &own_job, *reference, &form, .report = acuity_report_new (layers)
-  };
+  Dialog dialog = { config,   layers,     match, data,
+                    &own_job, *reference, &form, .report = acuity_report_new (layers) };
   gboolean accepted;
 
   own_job.cancellable = cancellable;

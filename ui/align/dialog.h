@@ -3,7 +3,13 @@
 #include "core/filters/align/series.h"
 #include "ui/dialog.h"
 
-/* `layers` are the series' frames, and end with NULL. The dialog aligns them to report on it, so
- * the series may hold the result already. Returns whether the user chose OK. */
+/* Aligns the layers under the config's settings. The result lasts until the next call. */
+typedef const AcuityAlignment *(*AcuityMatchFunc) (gpointer data, int reference, AcuityJob *job,
+                                                   GError **error);
+
+/* `layers` ends with NULL. The dialog aligns them to report on it. Returns whether the user chose
+ * OK.
+ */
 gboolean acuity_align_dialog_run (GimpProcedureConfig *config, GimpLayer **layers,
-                                  AcuitySeries *series, int *reference, AcuityJob *job);
+                                  AcuityMatchFunc match, gpointer data, int *reference,
+                                  AcuityJob *job);

@@ -3,6 +3,7 @@
 #include "ui/convolve/dialog.h"
 
 #include "core/error.h"
+#include "core/filters/convolve/convolve.h"
 #include "core/filters/convolve/picture.h"
 #include "ui/background.h"
 #include "ui/convolve/kernel-files.h"
@@ -11,11 +12,10 @@
 
 #define PICTURE_SIZE 96
 
-/* Counted by reference, since a preview may still use one that has been replaced. */
 typedef struct
 {
   AcuityConvolveSettings settings;
-  AcuityKernel *kernel;
+  GBytes *kernel; /* As the filter's facts. */
   GError *error;
   guint8 *picture;
   double sum;
@@ -23,46 +23,44 @@ typedef struct
 
 typedef struct
 {
-  const AcuityConvolveDialog *setup;
+  const AcuityView *view;
   const AcuityForm *form;
   GtkWidget *picture, *summary, *save;
-  GHashTable *shape_widgets; /* To the shapes that use them. */
+  GHashTable *shape_widgets; /* To their parameters. */
   AcuityPreview *preview;
   AcuityBackground builder;
-  Built *built;
+  GBytes *kernel;
 } Dialog;
 
 /* ---- The kernel ---- */
 
 static void
-built_clear (gpointer data)
+built_free (gpointer data)
 {
   Built *built = data;
 
   acuity_convolve_settings_clear (&built->settings);
-  g_clear_pointer (&built->kernel, acuity_kernel_free);
+  g_bytes_unref (built->kernel);
   g_clear_error (&built->error);
   g_free (built->picture);
-}
-
-static void
-built_release (gpointer built)
-{
-  g_atomic_rc_box_release_full (built, built_clear);
+  g_free (built);
 }
 
 static void
 build (gpointer data, GCancellable *cancellable)
 {
   Built *built = data;
+  const AcuityKernel *kernel;
 
   if (!built->kernel && !built->error)
-    built->kernel = acuity_convolve_settings_kernel (&built->settings, &built->error);
+    built->kernel = acuity_convolve_filter.measure (&(AcuityTask){ .settings = &built->settings },
+                                                    NULL, &built->error);
   if (!built->kernel)
     return;
-  built->picture = acuity_kernel_picture (built->kernel, PICTURE_SIZE);
-  built->sum = acuity_kernel_sum (built->kernel);
-  if (fabs (built->sum) < 1e-12 * acuity_kernel_mass (built->kernel))
+  kernel = acuity_convolve_kernel (built->kernel);
+  built->picture = acuity_kernel_picture (kernel, PICTURE_SIZE);
+  built->sum = acuity_kernel_sum (kernel);
+  if (fabs (built->sum) < 1e-12 * acuity_kernel_mass (kernel))
     built->sum = 0.0;
 }
 
@@ -72,9 +70,10 @@ show_kernel (gpointer data, gpointer user_data)
   Built *built = data;
   Dialog *dialog = user_data;
   gboolean ok = built->kernel != NULL;
-  g_autofree char *summary = ok ? g_strdup_printf (_ ("%d × %d, sum %.6g"), built->kernel->width,
-                                                   built->kernel->height, built->sum)
-                                : NULL;
+  const AcuityKernel *kernel = ok ? acuity_convolve_kernel (built->kernel) : NULL;
+  g_autofree char *summary
+      = ok ? g_strdup_printf (_ ("%d × %d, sum %.6g"), kernel->width, kernel->height, built->sum)
+           : NULL;
   g_autoptr (GBytes) bytes
       = ok ? g_bytes_new (built->picture, (gsize)PICTURE_SIZE * PICTURE_SIZE * 4) : NULL;
   g_autoptr (GdkPixbuf) picture
@@ -82,8 +81,8 @@ show_kernel (gpointer data, gpointer user_data)
                                         PICTURE_SIZE, PICTURE_SIZE * 4)
            : NULL;
 
-  g_clear_pointer (&dialog->built, built_release);
-  dialog->built = g_atomic_rc_box_acquire (built);
+  g_bytes_unref (dialog->kernel);
+  dialog->kernel = g_steal_pointer (&built->kernel);
   gtk_image_set_from_pixbuf (GTK_IMAGE (dialog->picture), picture);
   acuity_note_set (dialog->summary, ok ? summary : built->error->message, !ok);
   gtk_widget_set_sensitive (dialog->save, ok);
@@ -91,25 +90,32 @@ show_kernel (gpointer data, gpointer user_data)
   acuity_preview_refresh (dialog->preview);
 }
 
+/* Only the main loop can read a kernel's layer. */
 static void
 rebuild (Dialog *dialog)
 {
-  Built *built = g_atomic_rc_box_new0 (Built);
-  g_autoptr (GimpLayer) layer = NULL;
+  Built *built = g_new0 (Built, 1);
   GHashTableIter iter;
   gpointer widget;
-  gpointer shapes;
+  gpointer param;
 
-  acuity_params_read (acuity_convolve_params, G_OBJECT (dialog->setup->config), &built->settings);
+  acuity_params_read (acuity_convolve_params, G_OBJECT (dialog->view->config), &built->settings);
   g_hash_table_iter_init (&iter, dialog->shape_widgets);
-  while (g_hash_table_iter_next (&iter, &widget, &shapes))
-    gtk_widget_set_visible (widget, (GPOINTER_TO_UINT (shapes) >> built->settings.shape & 1) != 0);
-
-  g_object_get (dialog->setup->config, "kernel-layer", &layer, NULL);
-  if (built->settings.shape == ACUITY_SHAPE_LAYER && layer
-      && gimp_item_is_valid (GIMP_ITEM (layer)))
-    built->kernel = dialog->setup->read_layer (layer, built->settings.space, &built->error);
+  while (g_hash_table_iter_next (&iter, &widget, &param))
+    gtk_widget_set_visible (widget,
+                            acuity_param_counts (acuity_convolve_params, param, &built->settings));
+  if (built->settings.shape == ACUITY_SHAPE_LAYER)
+    built->kernel = acuity_view_measure (dialog->view, &built->error);
   acuity_background_request (&dialog->builder, built);
+}
+
+static gboolean
+shapes_the_kernel (const char *name)
+{
+  for (const AcuityParam *param = acuity_convolve_params; param->name; param++)
+    if (g_str_equal (param->name, name))
+      return param->measures_again;
+  return FALSE;
 }
 
 static void
@@ -117,10 +123,9 @@ setting_changed (gpointer data, const char *name)
 {
   Dialog *dialog = data;
   gboolean from_layer
-      = gimp_procedure_config_get_choice_id (dialog->setup->config, "shape") == ACUITY_SHAPE_LAYER;
+      = gimp_procedure_config_get_choice_id (dialog->view->config, "shape") == ACUITY_SHAPE_LAYER;
 
-  if (!name || g_str_equal (name, "shape") || acuity_convolve_shapes_using (name)
-      || (from_layer && g_str_equal (name, "space")))
+  if (!name || shapes_the_kernel (name) || (from_layer && g_str_equal (name, "space")))
     rebuild (dialog);
   else if (!g_str_equal (name, "output"))
     acuity_preview_refresh (dialog->preview);
@@ -129,59 +134,15 @@ setting_changed (gpointer data, const char *name)
 static void
 load (Dialog *dialog)
 {
-  acuity_kernel_ask_load (GTK_WINDOW (dialog->form->window), dialog->setup->config);
+  acuity_kernel_ask_load (GTK_WINDOW (dialog->form->window), dialog->view->config);
 }
 
 static void
 save (Dialog *dialog)
 {
-  Built *built = g_atomic_rc_box_acquire (dialog->built);
+  g_autoptr (GBytes) kernel = g_bytes_ref (dialog->kernel);
 
-  acuity_kernel_ask_save (GTK_WINDOW (dialog->form->window), built->kernel);
-  built_release (built);
-}
-
-/* ---- The preview ---- */
-
-typedef struct
-{
-  const AcuityConvolveDialog *setup;
-  AcuityConvolveSettings settings;
-  Built *built;
-} Snapshot;
-
-static gpointer
-take_snapshot (gpointer data)
-{
-  const Dialog *dialog = data;
-  Snapshot *snapshot;
-
-  if (!dialog->built || !dialog->built->kernel)
-    return NULL;
-  snapshot = g_new (Snapshot, 1);
-  snapshot->setup = dialog->setup;
-  snapshot->built = g_atomic_rc_box_acquire (dialog->built);
-  acuity_params_read (acuity_convolve_params, G_OBJECT (dialog->setup->config),
-                      &snapshot->settings);
-  return snapshot;
-}
-
-static gboolean
-filter_snapshot (const AcuityCanvas *canvas, AcuityJob *job, gpointer data, GError **error)
-{
-  const Snapshot *snapshot = data;
-
-  return snapshot->setup->filter (canvas, snapshot->built->kernel, &snapshot->settings, job, error);
-}
-
-static void
-snapshot_free (gpointer data)
-{
-  Snapshot *snapshot = data;
-
-  built_release (snapshot->built);
-  acuity_convolve_settings_clear (&snapshot->settings);
-  g_free (snapshot);
+  acuity_kernel_ask_save (GTK_WINDOW (dialog->form->window), acuity_convolve_kernel (kernel));
 }
 
 /* ---- The layout ---- */
@@ -200,7 +161,7 @@ add_setting (const Dialog *dialog, GtkWidget *box, const char *name)
       = gtk_orientable_get_orientation (GTK_ORIENTABLE (box)) == GTK_ORIENTATION_HORIZONTAL;
 
   return acuity_pack (box,
-                      acuity_param_widget_new (dialog->setup->config, param, dialog->form->labels),
+                      acuity_param_widget_new (dialog->view->config, param, dialog->form->labels),
                       in_a_row || param->multiline);
 }
 
@@ -229,9 +190,9 @@ add_kernel_part (Dialog *dialog)
   /* Room for the shape with the most, so that the rest does not jump. */
   gtk_widget_set_size_request (shape_settings, -1, 170);
   for (const AcuityParam *param = acuity_convolve_params; param->name; param++)
-    if (acuity_convolve_shapes_using (param->name))
+    if (param->for_choice)
       g_hash_table_insert (dialog->shape_widgets, add_setting (dialog, shape_settings, param->name),
-                           GUINT_TO_POINTER (acuity_convolve_shapes_using (param->name)));
+                           (gpointer)param);
 
   dialog->picture = acuity_pack (acuity_pack (column, overview, FALSE), gtk_image_new (), FALSE);
   gtk_widget_set_size_request (dialog->picture, PICTURE_SIZE, PICTURE_SIZE);
@@ -267,28 +228,26 @@ add_response_part (const Dialog *dialog)
 }
 
 gboolean
-acuity_convolve_dialog_run (const AcuityConvolveDialog *setup)
+acuity_convolve_dialog_run (const AcuityView *view)
 {
-  g_auto (AcuityForm) form = acuity_form_new (setup->config, acuity_convolve_params, _ ("Convolve"),
-                                              setup->view.outputs);
+  g_auto (AcuityForm) form
+      = acuity_form_new (view->config, acuity_convolve_params, _ ("Convolve"), view->outputs);
   g_autoptr (GHashTable) shape_widgets = g_hash_table_new (NULL, NULL);
   Dialog dialog = {
-    setup,
+    view,
     &form,
     .shape_widgets = shape_widgets,
-    .builder = { build, show_kernel, built_release, &dialog },
+    .builder = { build, show_kernel, built_free, &dialog },
   };
   gboolean accepted;
 
   add_kernel_part (&dialog);
   add_response_part (&dialog);
-  dialog.preview = acuity_preview_new (
-      form.preview, &setup->view,
-      (AcuityPreviewFuncs){ take_snapshot, filter_snapshot, snapshot_free, &dialog });
+  dialog.preview = acuity_preview_new (form.preview, view, &dialog.kernel);
   accepted = acuity_form_run (&form, setting_changed, &dialog);
 
   acuity_background_stop (&dialog.builder);
   acuity_preview_free (dialog.preview);
-  g_clear_pointer (&dialog.built, built_release);
+  g_bytes_unref (dialog.kernel);
   return accepted;
 }

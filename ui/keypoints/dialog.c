@@ -1,8 +1,6 @@
 #include "ui/keypoints/dialog.h"
 
 #include "core/error.h"
-#include "core/filters/keypoints/export.h"
-#include "core/filters/keypoints/outputs.h"
 #include "ui/form.h"
 #include "ui/keypoints/points-preview.h"
 #include "ui/save-field.h"
@@ -15,37 +13,22 @@ typedef struct
   AcuityPointsPreview *preview;
 } Dialog;
 
-static void
-refresh_preview (const Dialog *dialog)
-{
-  AcuitySiftSettings settings;
-
-  acuity_params_read (acuity_sift_params, G_OBJECT (dialog->config), &settings);
-  acuity_points_preview_set (dialog->preview, &settings);
-}
-
 /* OK is closed while a file could not be written. */
 static void
-check_outputs (const Dialog *dialog)
+setting_changed (gpointer data, const char *name)
 {
+  const Dialog *dialog = data;
   g_autoptr (GError) error = NULL;
-  g_auto (AcuitySiftOutputs) outputs;
-  AcuitySiftSettings settings;
+  AcuityKeypointSettings *settings
+      = acuity_settings_new (&acuity_keypoints_filter, G_OBJECT (dialog->config));
 
-  acuity_params_read (acuity_sift_params, G_OBJECT (dialog->config), &settings);
-  acuity_sift_outputs_read (G_OBJECT (dialog->config), &outputs);
-  acuity_sift_outputs_check (&outputs, &settings, &error);
+  acuity_points_preview_set (dialog->preview, settings);
+  acuity_keypoint_settings_check (settings, &error);
   acuity_note_set (dialog->problem, error ? error->message : "", TRUE);
   acuity_form_allow_ok (dialog->form, !error);
-  gtk_widget_set_sensitive (dialog->format, outputs.export_file != NULL);
-  gtk_widget_set_sensitive (dialog->magnification, outputs.patches_file || outputs.patch_sheet);
-}
-
-static void
-setting_changed (gpointer dialog, const char *name)
-{
-  refresh_preview (dialog);
-  check_outputs (dialog);
+  gtk_widget_set_sensitive (dialog->format, settings->export_file != NULL);
+  gtk_widget_set_sensitive (dialog->magnification, settings->patches_file || settings->patch_sheet);
+  acuity_settings_free (&acuity_keypoints_filter, settings);
 }
 
 /* Only for what the user enters, so that saved settings stay as they were. */
@@ -66,7 +49,8 @@ add_outputs (Dialog *dialog)
 {
   GtkSizeGroup *labels = dialog->form->labels;
 
-  for (const AcuityParam *param = acuity_sift_output_params; param->name; param++)
+  for (const AcuityParam *param = acuity_params_find (acuity_keypoint_params, "overlay");
+       param->name; param++)
     {
       GtkEntry *entry = NULL;
       GtkWidget *widget
@@ -87,19 +71,19 @@ add_outputs (Dialog *dialog)
 }
 
 gboolean
-acuity_keypoints_dialog_run (GimpProcedureConfig *config, GimpDrawable *drawable,
-                             const AcuitySiftTarget *target, int threads)
+acuity_keypoints_dialog_run (const AcuityView *view, AcuityRect area)
 {
-  g_auto (AcuityForm) form = acuity_form_new (config, acuity_sift_params, _ ("Keypoints"), 0);
-  Dialog dialog = { config, &form };
+  g_auto (AcuityForm) form
+      = acuity_form_new (view->config, acuity_keypoint_params, _ ("Keypoints"), 0);
+  Dialog dialog = { view->config, &form };
   gboolean accepted;
 
-  for (const AcuityParam *param = acuity_sift_params; param->name; param++)
-    if (!g_str_equal (param->name, "device"))
-      acuity_form_add (&form, param->name);
+  for (const AcuityParam *param = acuity_keypoint_params; !g_str_equal (param->name, "device");
+       param++)
+    acuity_form_add (&form, param->name);
   acuity_form_add_line (&form);
   add_outputs (&dialog);
-  dialog.preview = acuity_points_preview_new (form.preview, drawable, target, threads);
+  dialog.preview = acuity_points_preview_new (form.preview, view, area);
 
   accepted = acuity_form_run (&form, setting_changed, &dialog);
   acuity_points_preview_free (dialog.preview);

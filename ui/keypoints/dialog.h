@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/lib/sift/sift.h"
 #include "ui/dialog.h"
 
-/* Returns whether the user chose OK. */
-gboolean acuity_keypoints_dialog_run (GimpProcedureConfig *config, GimpDrawable *drawable,
-                                      const AcuitySiftTarget *target, int threads);
+/* `area` is what is selected of the drawable. Returns whether the user chose OK. */
+gboolean acuity_keypoints_dialog_run (const AcuityView *view, AcuityRect area);

@@ -3,64 +3,47 @@
 #include "core/error.h"
 #include "core/filters/keypoints/overlay.h"
 #include "ui/background.h"
-#include "ui/preview.h"
 
 /* More points than one in this many pixels would hide the picture. */
 #define PIXELS_A_POINT 150
 
 struct AcuityPointsPreview
 {
-  AcuitySiftTarget target;
-  int threads;
+  AcuityView view;
+  AcuityRect area;
   GimpPreview *widget;
   GtkWidget *count, *status, *hint;
 
   AcuitySiftSettings settings;
+  int device;
   AcuityBackground background;
-  AcuityKeypoints *keypoints;
+  GBytes *points; /* AcuityKeypoint */
 };
-
-typedef struct
-{
-  const AcuityPointsPreview *preview;
-  AcuitySiftSettings settings;
-  AcuityKeypoints *keypoints;
-  char *status;
-} Request;
 
 /* ---- Finding ---- */
 
 static void
-find (gpointer data, GCancellable *cancellable)
+find (gpointer snapshot, GCancellable *cancellable)
 {
-  Request *request = data;
-  AcuitySiftTarget target = request->preview->target;
-  g_auto (AcuityJob) job = ACUITY_JOB_INIT (request->preview->threads);
-  g_autoptr (GError) error = NULL;
-  AcuityRelay source;
-  AcuityRelay selection;
+  acuity_snapshot_run (snapshot, cancellable);
+}
 
-  job.cancellable = cancellable;
-  target.points_only = TRUE;
-  target.source = acuity_relay_init (&source, target.source, cancellable);
-  if (target.selection)
-    target.selection = acuity_relay_init (&selection, target.selection, cancellable);
-  request->keypoints = acuity_sift_find (&target, &request->settings, &job, &error);
-  request->status = acuity_preview_status (&job, &error);
-  if (error)
-    g_clear_pointer (&request->keypoints, acuity_keypoints_free);
+static int
+count_points (GBytes *points)
+{
+  return points ? (int)(g_bytes_get_size (points) / sizeof (AcuityKeypoint)) : 0;
 }
 
 static void
-set_points (AcuityPointsPreview *preview, AcuityKeypoints *keypoints)
+set_points (AcuityPointsPreview *preview, GBytes *points)
 {
-  int count = keypoints ? keypoints->count : 0;
+  int count = count_points (points);
   g_autofree char *text = g_strdup_printf (
       g_dngettext (GETTEXT_PACKAGE, "%d keypoint", "%d keypoints", count), count);
 
-  g_clear_pointer (&preview->keypoints, acuity_keypoints_free);
-  preview->keypoints = keypoints;
-  gtk_label_set_text (GTK_LABEL (preview->count), keypoints ? text : "");
+  g_bytes_unref (preview->points);
+  preview->points = points ? g_bytes_ref (points) : NULL;
+  gtk_label_set_text (GTK_LABEL (preview->count), points ? text : "");
   gtk_label_set_text (GTK_LABEL (preview->hint), "");
   gtk_widget_queue_draw (gimp_preview_get_area (preview->widget));
 }
@@ -68,27 +51,40 @@ set_points (AcuityPointsPreview *preview, AcuityKeypoints *keypoints)
 static void
 show (gpointer data, gpointer user_data)
 {
-  Request *request = data;
+  const AcuitySnapshot *snapshot = data;
   AcuityPointsPreview *preview = user_data;
-  gboolean is_empty = request->keypoints && request->keypoints->count == 0;
+  GBytes *points = snapshot->error ? NULL : snapshot->task.reports->pdata[ACUITY_REPORT_POINTS];
+  gboolean is_empty = points && count_points (points) == 0;
 
   acuity_note_set (preview->status,
-                   is_empty ? acuity_sift_explain_nothing (&preview->target) : request->status,
-                   !request->keypoints);
-  set_points (preview, g_steal_pointer (&request->keypoints));
+                   is_empty ? acuity_keypoints_explain_nothing (preview->area) : snapshot->status,
+                   !points);
+  set_points (preview, points);
 }
 
 static void
-request_free (gpointer data)
+snapshot_free (gpointer snapshot)
 {
-  Request *request = data;
-
-  g_clear_pointer (&request->keypoints, acuity_keypoints_free);
-  g_free (request->status);
-  g_free (request);
+  acuity_snapshot_clear (snapshot);
+  g_free (snapshot);
 }
 
-/* The last points stay on view until the next are ready. */
+/* It only finds the points. */
+static AcuitySnapshot *
+snapshot_new (const AcuityPointsPreview *preview)
+{
+  AcuitySnapshot *snapshot = g_new (AcuitySnapshot, 1);
+  AcuityKeypointSettings *settings;
+
+  acuity_snapshot_init (snapshot, &preview->view, NULL);
+  snapshot->task.area = preview->area;
+  settings = (gpointer)snapshot->task.settings;
+  acuity_params_clear (acuity_keypoint_params, settings);
+  settings->overlay = ACUITY_OVERLAY_NONE;
+  settings->patch_sheet = FALSE;
+  return snapshot;
+}
+
 static void
 start (AcuityPointsPreview *preview)
 {
@@ -97,9 +93,7 @@ start (AcuityPointsPreview *preview)
   if (!is_on)
     set_points (preview, NULL);
   acuity_note_set (preview->status, is_on ? _ ("Computing…") : "", FALSE);
-  acuity_background_request (
-      &preview->background,
-      is_on ? g_memdup2 (&(Request){ preview, preview->settings }, sizeof (Request)) : NULL);
+  acuity_background_request (&preview->background, is_on ? snapshot_new (preview) : NULL);
 }
 
 /* ---- Drawing ---- */
@@ -124,7 +118,7 @@ typedef struct
 static View
 view_of (const AcuityPointsPreview *preview, int width, int height)
 {
-  AcuityRect area = preview->target.area;
+  AcuityRect area = preview->area;
   double zoom = gimp_zoom_preview_get_factor (GIMP_ZOOM_PREVIEW (preview->widget));
   View view = { .scale = MIN ((double)width / MAX ((int)(area.width / zoom), 1),
                               (double)height / MAX ((int)(area.height / zoom), 1)) };
@@ -137,13 +131,13 @@ view_of (const AcuityPointsPreview *preview, int width, int height)
 
 /* In the preview's own pixels. */
 static GArray *
-points_on_view (const AcuityKeypoints *keypoints, View view)
+points_on_view (GBytes *found, View view)
 {
   GArray *points = g_array_new (FALSE, FALSE, sizeof (AcuityKeypoint));
 
-  for (int i = 0; i < keypoints->count; i++)
+  for (int i = 0; i < count_points (found); i++)
     {
-      AcuityKeypoint point = keypoints->points[i];
+      AcuityKeypoint point = ((const AcuityKeypoint *)g_bytes_get_data (found, NULL))[i];
 
       point.x = (float)((point.x - view.x) * view.scale);
       point.y = (float)((point.y - view.y) * view.scale);
@@ -167,7 +161,7 @@ write_pixbuf (AcuityRect rect, AcuityPixels pixels, gpointer pixbuf)
 static void
 draw_points (cairo_t *cairo, const AcuityPointsPreview *preview, View view)
 {
-  g_autoptr (GArray) points = points_on_view (preview->keypoints, view);
+  g_autoptr (GArray) points = points_on_view (preview->points, view);
   g_autoptr (GdkPixbuf) pixbuf = NULL;
   AcuitySurface sink = { view.width, view.height, 4, .write = write_pixbuf };
   const char *hint = "";
@@ -184,7 +178,7 @@ draw_points (cairo_t *cairo, const AcuityPointsPreview *preview, View view)
   sink.data = pixbuf = gdk_pixbuf_new (GDK_COLORSPACE_RGB, TRUE, 8, sink.width, sink.height);
   gdk_pixbuf_fill (pixbuf, 0);
   acuity_sift_draw_overlay (&(AcuityKeypoints){ (int)points->len, (gpointer)points->data }, &sink,
-                            &(AcuityJob){ .threads = 1 });
+                            &(AcuityJob){ .threads = 1 }, NULL);
   gdk_cairo_set_source_pixbuf (cairo, pixbuf, 0, 0);
   cairo_paint (cairo);
 }
@@ -206,26 +200,25 @@ draw (GtkWidget *area, cairo_t *cairo, const AcuityPointsPreview *preview)
                    (gtk_widget_get_allocated_height (area) - height) >> 1);
   gtk_render_background (window, cairo, view.width, 0, width - view.width, height);
   gtk_render_background (window, cairo, 0, view.height, width, height - view.height);
-  if (preview->keypoints)
+  if (preview->points)
     draw_points (cairo, preview, view);
   cairo_restore (cairo);
   return FALSE;
 }
 
 AcuityPointsPreview *
-acuity_points_preview_new (GtkWidget *box, GimpDrawable *drawable, const AcuitySiftTarget *target,
-                           int threads)
+acuity_points_preview_new (GtkWidget *box, const AcuityView *view, AcuityRect area)
 {
   AcuityPointsPreview *preview = g_new (AcuityPointsPreview, 1);
-  GtkWidget *widget = acuity_pack (box, gimp_zoom_preview_new_from_drawable (drawable), TRUE);
+  GtkWidget *widget = acuity_pack (box, gimp_zoom_preview_new_from_drawable (view->drawable), TRUE);
   GtkWidget *row
       = acuity_pack (box, gtk_box_new (GTK_ORIENTATION_HORIZONTAL, ACUITY_SPACING), FALSE);
 
   *preview = (AcuityPointsPreview){
-    .target = *target,
-    .threads = threads,
+    .view = *view,
+    .area = area,
     .widget = GIMP_PREVIEW (widget),
-    .background = { find, show, request_free, preview },
+    .background = { find, show, snapshot_free, preview },
   };
   preview->count = acuity_pack (row, gtk_label_new (NULL), FALSE);
   preview->hint = acuity_pack (row, acuity_note_new (), TRUE);
@@ -243,16 +236,18 @@ acuity_points_preview_new (GtkWidget *box, GimpDrawable *drawable, const AcuityS
 }
 
 void
-acuity_points_preview_set (AcuityPointsPreview *preview, const AcuitySiftSettings *settings)
+acuity_points_preview_set (AcuityPointsPreview *preview, const AcuityKeypointSettings *all)
 {
+  const AcuitySiftSettings *settings = &all->sift;
   const AcuitySiftSettings *last = &preview->settings;
 
   if (settings->octave_layers == last->octave_layers && settings->contrast == last->contrast
       && settings->edge == last->edge && settings->sigma == last->sigma
       && settings->upscale == last->upscale && settings->max_keypoints == last->max_keypoints
-      && settings->device == last->device)
+      && all->device == preview->device)
     return;
   preview->settings = *settings;
+  preview->device = all->device;
   start (preview);
 }
 
@@ -262,6 +257,6 @@ acuity_points_preview_free (AcuityPointsPreview *preview)
   g_signal_handlers_disconnect_by_data (preview->widget, preview);
   g_signal_handlers_disconnect_by_data (gimp_preview_get_area (preview->widget), preview);
   acuity_background_stop (&preview->background);
-  g_clear_pointer (&preview->keypoints, acuity_keypoints_free);
+  g_bytes_unref (preview->points);
   g_free (preview);
 }

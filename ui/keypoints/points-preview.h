@@ -2,14 +2,15 @@
  * thread, and only when a setting changes. */
 #pragma once
 
-#include "core/lib/sift/sift.h"
+#include "core/filters/keypoints/keypoints.h"
 #include "ui/dialog.h"
 
 typedef struct AcuityPointsPreview AcuityPointsPreview;
 
 /* Packs its widgets into `box`. */
-AcuityPointsPreview *acuity_points_preview_new (GtkWidget *box, GimpDrawable *drawable,
-                                                const AcuitySiftTarget *target, int threads);
-void acuity_points_preview_set (AcuityPointsPreview *preview, const AcuitySiftSettings *settings);
+AcuityPointsPreview *acuity_points_preview_new (GtkWidget *box, const AcuityView *view,
+                                                AcuityRect area);
+void acuity_points_preview_set (AcuityPointsPreview *preview,
+                                const AcuityKeypointSettings *settings);
 /* Waits for its thread. Call it before the widgets are destroyed. */
 void acuity_points_preview_free (AcuityPointsPreview *preview);

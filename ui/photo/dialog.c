@@ -1,8 +1,9 @@
 #include "ui/photo/dialog.h"
 
 #include "core/error.h"
-#include "core/filters/photo/settings.h"
+#include "core/filters/photo/denoise.h"
 #include "ui/form.h"
+#include "ui/preview.h"
 
 typedef struct
 {
@@ -71,10 +72,14 @@ show_settings (gpointer data, const char *name)
   acuity_preview_refresh (dialog->preview);
 }
 
+/* Should the measuring fail here, the preview tries again, and shows why. */
 gboolean
-acuity_photo_dialog_run (GimpProcedureConfig *config, const AcuityView *view,
-                         AcuityPreviewFuncs preview, const AcuityPhotoNoise *noise)
+acuity_photo_dialog_run (const AcuityView *view)
 {
+  static const AcuityPhotoNoise unknown;
+  GimpProcedureConfig *config = view->config;
+  g_autoptr (GBytes) facts = acuity_view_measure (view, NULL);
+  const AcuityPhotoNoise *noise = facts ? g_bytes_get_data (facts, NULL) : &unknown;
   g_auto (AcuityForm) form
       = acuity_form_new (config, acuity_photo_params, _ ("Denoise Photo"), view->outputs);
   Dialog dialog = { config };
@@ -87,7 +92,7 @@ acuity_photo_dialog_run (GimpProcedureConfig *config, const AcuityView *view,
   acuity_form_add (&form, "noise");
   dialog.sigma = acuity_form_add (&form, "sigma");
   acuity_pack (form.settings, noise_table_new (noise), FALSE);
-  dialog.preview = acuity_preview_new (form.preview, view, preview);
+  dialog.preview = acuity_preview_new (form.preview, view, facts ? &facts : NULL);
 
   accepted = acuity_form_run (&form, show_settings, &dialog);
   acuity_preview_free (dialog.preview);

@@ -17,15 +17,15 @@ store_guides (Dialog *dialog)
 {
   const AcuityRenderDialog *setup = dialog->setup;
 
-  g_object_freeze_notify (G_OBJECT (setup->config));
+  g_object_freeze_notify (G_OBJECT (setup->view->config));
   for (int role = 0; role < ACUITY_N_GUIDES; role++)
     {
       int row = gtk_combo_box_get_active (GTK_COMBO_BOX (dialog->lists[role]));
 
-      g_object_set (setup->config, acuity_render_params[role].name,
+      g_object_set (setup->view->config, acuity_render_params[role].name,
                     row > 0 ? setup->layers->pdata[row - 1] : NULL, NULL);
     }
-  g_object_thaw_notify (G_OBJECT (setup->config));
+  g_object_thaw_notify (G_OBJECT (setup->view->config));
 }
 
 /* Returns whether there is such a guide. */
@@ -45,7 +45,7 @@ show_guide (Dialog *dialog, int role, gboolean may_find)
 
   gtk_tree_model_get_iter_first (rows, &first);
   gtk_list_store_set (GTK_LIST_STORE (rows), &first, 0, text, -1);
-  g_object_get (setup->config, acuity_render_params[role].name, &given, NULL);
+  g_object_get (setup->view->config, acuity_render_params[role].name, &given, NULL);
   g_signal_handlers_block_by_func (list, store_guides, dialog);
   gtk_combo_box_set_active (list,
                             g_ptr_array_find (setup->layers, given, &index) ? (int)index + 1 : 0);
@@ -60,7 +60,7 @@ show_settings (gpointer data, const char *name)
   gboolean has[ACUITY_N_GUIDES];
   gboolean may_find;
 
-  g_object_get (dialog->setup->config, "find-guides", &may_find, NULL);
+  g_object_get (dialog->setup->view->config, "find-guides", &may_find, NULL);
   for (int role = 0; role < ACUITY_N_GUIDES; role++)
     has[role] = show_guide (dialog, role, may_find);
   acuity_note_set (dialog->advice,
@@ -96,8 +96,8 @@ add_guide (Dialog *dialog, const AcuityForm *form, int role)
 gboolean
 acuity_render_dialog_run (const AcuityRenderDialog *setup)
 {
-  g_auto (AcuityForm) form = acuity_form_new (setup->config, acuity_render_params,
-                                              _ ("Denoise Render"), setup->view.outputs);
+  g_auto (AcuityForm) form = acuity_form_new (setup->view->config, acuity_render_params,
+                                              _ ("Denoise Render"), setup->view->outputs);
   Dialog dialog = { setup };
   gboolean accepted;
 
@@ -109,7 +109,7 @@ acuity_render_dialog_run (const AcuityRenderDialog *setup)
   acuity_form_add (&form, "strength");
   acuity_form_add (&form, "radius");
   dialog.advice = acuity_form_add_note (&form);
-  dialog.preview = acuity_preview_new (form.preview, &setup->view, setup->preview);
+  dialog.preview = acuity_preview_new (form.preview, setup->view, NULL);
 
   accepted = acuity_form_run (&form, show_settings, &dialog);
   acuity_preview_free (dialog.preview);

@@ -5,9 +5,7 @@
 
 typedef struct
 {
-  GimpProcedureConfig *config;
-  AcuityView view;
-  AcuityPreviewFuncs preview;
+  const AcuityView *view;
   GPtrArray *layers; /* To choose the guides from. */
   GimpLayer *found[ACUITY_N_GUIDES];
 } AcuityRenderDialog;

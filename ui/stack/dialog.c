@@ -54,9 +54,12 @@ compute (gpointer data, GCancellable *cancellable)
 
   job.cancellable = cancellable;
   request->settings.device = ACUITY_DEVICE_CPU;
-  acuity_stack_run (
-      &(AcuityStackRequest){ request->settings, view->layers, view->count, &sink, format }, &job,
-      &request->error);
+  acuity_run (&(AcuityTask){ &acuity_stack_filter,
+                             &request->settings,
+                             view->layers,
+                             2 * view->count,
+                             { &sink, format } },
+              &job, &request->error);
   request->pixels = g_malloc_n (count, 4);
   babl_process (babl_fish (format, "R'G'B'A u8"), pixels, request->pixels, (long)count);
 }

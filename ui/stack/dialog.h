@@ -9,7 +9,7 @@
 /* Small copies of the layers, in memory, for a preview of this size. */
 typedef struct
 {
-  const AcuityStackLayer *layers;
+  const AcuityLayer *layers; /* The filter's inputs: two for each of `count`. */
   int count;
   int width, height;
   int threads;

@@ -14,25 +14,24 @@ typedef struct
 } Span;
 
 static AcuityRect
-moved_bounds (const AcuityFrame *frame, const AcuityAlignment *alignment)
+moved_bounds (AcuityRect frame, const AcuityAlignment *alignment)
 {
   const int far = 1 << 28;
 
-  return acuity_matrix_bounds (&alignment->matrix, acuity_frame_rect (frame),
+  return acuity_matrix_bounds (&alignment->matrix, frame,
                                (AcuityRect){ -far, -far, 2 * far, 2 * far });
 }
 
 /* Narrows the span, at height `y`, to what the moved frame covers. */
 static void
-narrow (Span *span, double y, const AcuityFrame *frame, const AcuityMatrix *matrix)
+narrow (Span *span, double y, AcuityRect frame, const AcuityMatrix *matrix)
 {
   Span covered = { INFINITY, -INFINITY };
 
   for (int i = 0; i < 4; i++)
     {
-      AcuityRect rect = acuity_frame_rect (frame);
-      AcuityPoint a = acuity_matrix_apply (matrix, acuity_rect_corner (rect, i));
-      AcuityPoint b = acuity_matrix_apply (matrix, acuity_rect_corner (rect, (i + 1) % 4));
+      AcuityPoint a = acuity_matrix_apply (matrix, acuity_rect_corner (frame, i));
+      AcuityPoint b = acuity_matrix_apply (matrix, acuity_rect_corner (frame, (i + 1) % 4));
 
       if (fabs (a.y - y) <= SLACK)
         covered = (Span){ fmin (covered.left, a.x), fmax (covered.right, a.x) };
@@ -50,8 +49,7 @@ narrow (Span *span, double y, const AcuityFrame *frame, const AcuityMatrix *matr
 /* The largest rectangle that all frames cover. What they share is convex, so it is enough that its
  * top and bottom lie inside. */
 static AcuityRect
-common_rect (AcuityRect old, const AcuityFrame *frames, const AcuityAlignment *alignments,
-             int count)
+common_rect (AcuityRect old, const AcuityRect *frames, const AcuityAlignment *alignments, int count)
 {
   int step = acuity_divide_up (old.height, MOST_ROWS_TRIED);
   int rows = acuity_divide_up (old.height, step) + 1;
@@ -63,7 +61,7 @@ common_rect (AcuityRect old, const AcuityFrame *frames, const AcuityAlignment *a
       spans[row] = (Span){ old.x, old.x + old.width };
       for (int i = 0; i < count; i++)
         if (alignments[i].verdict == ACUITY_VERDICT_ALIGNED)
-          narrow (&spans[row], old.y + MIN (row * step, old.height), &frames[i],
+          narrow (&spans[row], old.y + MIN (row * step, old.height), frames[i],
                   &alignments[i].matrix);
     }
   for (int top = 0; top < rows; top++)
@@ -80,7 +78,7 @@ common_rect (AcuityRect old, const AcuityFrame *frames, const AcuityAlignment *a
 }
 
 gboolean
-acuity_canvas_choose (AcuityCanvasRule rule, AcuityRect old, const AcuityFrame *frames,
+acuity_canvas_choose (AcuityCanvasRule rule, AcuityRect old, const AcuityRect *frames,
                       const AcuityAlignment *alignments, int count, AcuityRect *canvas,
                       GError **error)
 {
@@ -94,7 +92,7 @@ acuity_canvas_choose (AcuityCanvasRule rule, AcuityRect old, const AcuityFrame *
 
   for (int i = 0; i < count; i++)
     if (alignments[i].verdict == ACUITY_VERDICT_ALIGNED)
-      *canvas = acuity_rect_unite (*canvas, moved_bounds (&frames[i], &alignments[i]));
+      *canvas = acuity_rect_unite (*canvas, moved_bounds (frames[i], &alignments[i]));
   if (MAX (canvas->width, canvas->height) > LONGEST_SIDE
       || (double)canvas->width * canvas->height > ACUITY_ALIGN_MAX_MEGAPIXELS * 1e6)
     return acuity_refuse (
@@ -105,16 +103,15 @@ acuity_canvas_choose (AcuityCanvasRule rule, AcuityRect old, const AcuityFrame *
 
 /* On a kept canvas a layer also keeps its old bounds, so that a burst's layers stay alike. */
 AcuityRect
-acuity_canvas_place (AcuityCanvasRule rule, AcuityRect canvas, const AcuityFrame *frame,
+acuity_canvas_place (AcuityCanvasRule rule, AcuityRect canvas, AcuityRect frame,
                      const AcuityAlignment *alignment)
 {
   AcuityRect moved = moved_bounds (frame, alignment);
-  AcuityRect old = acuity_frame_rect (frame);
   AcuityRect shown = acuity_rect_intersect (moved, canvas);
 
   if (rule == ACUITY_CANVAS_CROP)
     return canvas;
   if (rule == ACUITY_CANVAS_EXPAND || shown.width == 0 || shown.height == 0)
     return moved;
-  return acuity_rect_unite (shown, old);
+  return acuity_rect_unite (shown, frame);
 }

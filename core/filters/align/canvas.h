@@ -4,16 +4,10 @@
 #include "core/filters/align/series.h"
 
 /* The new canvas. FALSE where there is nothing to crop to, or too much to expand to. */
-gboolean acuity_canvas_choose (AcuityCanvasRule rule, AcuityRect old, const AcuityFrame *frames,
+gboolean acuity_canvas_choose (AcuityCanvasRule rule, AcuityRect old, const AcuityRect *frames,
                                const AcuityAlignment *alignments, int count, AcuityRect *canvas,
                                GError **error);
 
 /* An aligned frame's new bounds, on that canvas. */
-AcuityRect acuity_canvas_place (AcuityCanvasRule rule, AcuityRect canvas, const AcuityFrame *frame,
+AcuityRect acuity_canvas_place (AcuityCanvasRule rule, AcuityRect canvas, AcuityRect frame,
                                 const AcuityAlignment *alignment);
-
-static inline AcuityRect
-acuity_frame_rect (const AcuityFrame *frame)
-{
-  return (AcuityRect){ frame->x, frame->y, frame->source->width, frame->source->height };
-}

@@ -1,5 +1,6 @@
 /* Reducing and matching on the processor. */
 #include "core/filters/align/cpu-warp.h"
+#include "core/filters/align/stages.h"
 
 #define QUERIES_AT_ONCE 8
 
@@ -102,7 +103,7 @@ find_nearest (AcuityLane *lane, AcuityDescriptors queries, AcuityDescriptors can
 }
 
 void
-acuity_add_align_stages (AcuityAlignStages *stages)
+ACUITY_FOR_ISA (acuity_align_fill) (AcuityAlignStages *stages)
 {
   *stages = (AcuityAlignStages){ reduce, find_nearest, acuity_cpu_warp };
 }

@@ -3,6 +3,7 @@
 
 #include "core/cpu/stages.h"
 #include "core/filters/align/formulas.h"
+#include "core/filters/align/stages.h"
 
 #define acuity_cpu_warp ACUITY_FOR_ISA (acuity_cpu_warp)
 

@@ -1,5 +1,6 @@
 #include "core/filters/align/match.h"
 
+#include "core/filters/align/stages.h"
 #include "core/lane.h"
 
 #define RATIO 0.8
@@ -29,8 +30,8 @@ acuity_match (AcuityLane *lane, const AcuityStudy *from, const AcuityStudy *to)
 
   if (ours.count == 0 || theirs.count == 0)
     return matches;
-  lane->backend->align.find_nearest (lane, ours, theirs, forth);
-  lane->backend->align.find_nearest (lane, theirs, ours, back);
+  acuity_align_stages (lane->backend)->find_nearest (lane, ours, theirs, forth);
+  acuity_align_stages (lane->backend)->find_nearest (lane, theirs, ours, back);
 
   for (int i = 0; i < ours.count && acuity_lane_ok (lane); i++)
     if (forth[i].distance < RATIO * RATIO * forth[i].second_distance

@@ -1,4 +1,5 @@
 core_sources += files(
+  'align.c',
   'canvas.c',
   'consensus.c',
   'fit.c',

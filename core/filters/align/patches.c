@@ -231,11 +231,11 @@ acuity_patches_cut (const AcuityStudy *const studies[2], const AcuityMatrix *for
                       { samples, samples + TONE_SAMPLES } };
   for (int side = 0; side < 2; side++)
     {
-      const AcuityFrame *frame = &studies[side]->frame;
+      const AcuityLayer *frame = &studies[side]->frame;
 
       for (guint i = 0; i < patches->len; i++)
-        read_cutting (&PATCH (i)->cuttings[side], frame->source);
-      sample_tones (cutter, side, frame->source->pixel_bytes, forth);
+        read_cutting (&PATCH (i)->cuttings[side], frame->surface);
+      sample_tones (cutter, side, frame->surface->pixel_bytes, forth);
     }
   acuity_parallel (threads, 3, match_channels, cutter);
   acuity_parallel (threads, patches->len, make_grey, cutter);

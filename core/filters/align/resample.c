@@ -1,23 +1,21 @@
-/* The tiler gives a tile the pixels at its own place. Here they come from a surface that stands in
- * for the source, and answers with the pixels that the tile comes from. The margins make room for
- * the largest such footprint. Tiles go to the sink from here, since its format may differ. */
 #include "core/filters/align/resample.h"
 
-#include "core/tiler.h"
+#include "core/error.h"
+#include "core/filters/align/stages.h"
 
 /* A picture that shrinks by less keeps the plain kernel. */
 #define LEAST_STRETCH 1.15
 
 /* For each pixel. */
-#define CPU_SECONDS 18e-9
-#define GPU_SECONDS 1e-9
+#define CPU_SECONDS 25e-9
+#define GPU_SECONDS 0.1e-9
 
 typedef struct
 {
-  AcuityPlan plan;
-  const AcuitySurface *source, *sink;
-  const AcuityFormat *sink_format;
-  AcuityMatrix back;
+  AcuityWork work;
+  const AcuitySurface *source;
+  AcuityPlaced input;
+  AcuityMatrix forth, back;
   AcuityWarp warp; /* Without its images. */
   int reach;       /* Of the kernel, with a pixel to spare. */
 } Resampler;
@@ -46,14 +44,14 @@ lanczos_new (gpointer unused)
 
 /* The most that a step in the result moves along either axis of the source, at some corners. */
 static double
-steepest (const Resampler *resampler, const AcuityMatrix *forth)
+steepest (const Resampler *resampler)
 {
   AcuityRect rect = { 0, 0, resampler->source->width, resampler->source->height };
   double most = 0;
 
   for (int i = 0; i < 4; i++)
     {
-      AcuityPoint at = acuity_matrix_apply (forth, acuity_rect_corner (rect, i));
+      AcuityPoint at = acuity_matrix_apply (&resampler->forth, acuity_rect_corner (rect, i));
       AcuityPoint across = acuity_matrix_turn (&resampler->back, at, (AcuityPoint){ 1, 0 });
       AcuityPoint down = acuity_matrix_turn (&resampler->back, at, (AcuityPoint){ 0, 1 });
 
@@ -63,10 +61,10 @@ steepest (const Resampler *resampler, const AcuityMatrix *forth)
 }
 
 static float
-choose_stretch (const AcuityResampling *resampling)
+choose_stretch (const Resampler *resampler)
 {
-  AcuityPoint centre = { resampling->source->width / 2.0, resampling->source->height / 2.0 };
-  double stretch = 1 / sqrt (acuity_matrix_area_scale (&resampling->matrix, centre));
+  AcuityPoint centre = { resampler->source->width / 2.0, resampler->source->height / 2.0 };
+  double stretch = 1 / sqrt (acuity_matrix_area_scale (&resampler->forth, centre));
 
   return stretch > LEAST_STRETCH ? (float)stretch : 1.0F;
 }
@@ -105,128 +103,103 @@ footprint (const Resampler *resampler, AcuityRect tile)
                        MAX (bounds.height, 0) + 2 * reach };
 }
 
-static void
-read_footprint (AcuityRect padded, AcuityPixels pixels, gpointer data)
+/* All tiles take as much, so that a lane's memory suits each. */
+static AcuityRect
+needs (const AcuityPlan *plan, AcuityRect tile, int input)
 {
-  const Resampler *resampler = data;
-  const AcuityMargins *margins = &resampler->plan.margins;
-  AcuityRect tile
-      = acuity_rect_grow (padded, (AcuityMargins){ 0, 0, -margins->right, -margins->bottom });
-  AcuityRect rect = footprint (resampler, tile);
+  AcuityRect rect = footprint ((const Resampler *)plan, tile);
 
-  acuity_surface_read_padded (resampler->source,
-                              (AcuityRect){ rect.x, rect.y, padded.width, padded.height },
-                              ACUITY_PAD_REPLICATE, pixels);
+  return (AcuityRect){ rect.x, rect.y, tile.width + plan->margins.right,
+                       tile.height + plan->margins.bottom };
 }
 
 static gsize
 scratch_bytes (const AcuityPlan *plan, int width, int height)
 {
-  int channels = ((const Resampler *)plan)->sink_format->channels;
-
-  return 2 * acuity_image_bytes (width, height, channels) + sizeof (AcuityLanczos);
+  return acuity_image_bytes (width, height, plan->format->channels) + sizeof (AcuityLanczos);
 }
 
-static AcuityImage
-warp_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *input, AcuityRect tile)
+static void
+warp_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 {
-  const Resampler *resampler = (const Resampler *)plan;
-  AcuityRect from = footprint (resampler, tile);
-  AcuityWarp warp = resampler->warp;
+  AcuityWarp warp = ((const Resampler *)plan)->warp;
 
-  warp.from = *input;
-  warp.to = acuity_lane_image (lane, tile.width, tile.height, resampler->sink_format->channels);
-  warp.from_x = from.x;
-  warp.from_y = from.y;
-  warp.to_x = tile.x;
-  warp.to_y = tile.y;
-  lane->backend->align.warp (lane, &warp);
-  acuity_pack_from (lane, &warp.to, resampler->sink_format,
-                    acuity_surface_peek (resampler->sink, tile));
-  return warp.to;
+  warp.from = acuity_tile_unpack (plan, lane, tile, 0);
+  warp.to = acuity_lane_image (lane, tile->rect.width, tile->rect.height, plan->format->channels);
+  warp.from_x = tile->pieces->rect.x;
+  warp.from_y = tile->pieces->rect.y;
+  warp.to_x = tile->rect.x;
+  warp.to_y = tile->rect.y;
+  acuity_align_stages (lane->backend)->warp (lane, &warp);
+  acuity_pack_from (lane, &warp.to, plan->format, tile->output);
+}
+
+static gboolean
+prepare (AcuityWork *work, GError **error)
+{
+  static GOnce lanczos = G_ONCE_INIT;
+  Resampler *self = (Resampler *)work;
+  const AcuityTask *task = work->task;
+  const AcuitySpace space = acuity_stored_space (task->inputs->format);
+  const double pixels = (double)task->area.width * task->area.height;
+
+  self->source = task->inputs->surface;
+  self->input = (AcuityPlaced){ self->source,
+                                acuity_work_format (work, task->inputs->format, TRUE, space) };
+  self->forth = ((const AcuityResampleSettings *)task->settings)->matrix;
+  self->back = acuity_matrix_invert (self->forth);
+  self->warp = (AcuityWarp){ .width = self->source->width,
+                             .height = self->source->height,
+                             .stretch = choose_stretch (self),
+                             .lanczos = g_once (&lanczos, lanczos_new, NULL) };
+  memcpy (self->warp.back, self->back.m, sizeof self->warp.back);
+  self->reach = (int)ceilf (ACUITY_LOBES * self->warp.stretch) + 1;
+  work->plan = (AcuityPlan){
+    .format = acuity_work_format (work, task->sink.format, TRUE, space),
+    .inputs = &self->input,
+    .n_inputs = 1,
+    .needs = needs,
+    .padding = ACUITY_PAD_REPLICATE,
+    .scratch_bytes = scratch_bytes,
+    .compute = warp_tile,
+  };
+  work->cost = (AcuityCost){ pixels * CPU_SECONDS, pixels * GPU_SECONDS,
+                             2 * pixels * acuity_format_transfer_bytes (work->plan.format) };
+  return TRUE;
 }
 
 /* A tile is one block, which the tiler cannot cut: the margins must hold for each. */
 static void
-plan_tiles (Resampler *resampler, const AcuityResampling *resampling, const AcuityJob *job)
+plan_tiles (AcuityWork *work, const AcuityJob *job)
 {
-  AcuityPlan *plan = &resampler->plan;
+  const Resampler *self = (const Resampler *)work;
+  AcuityPlan *plan = &work->plan;
   g_autoptr (GArray) tiles = g_array_new (FALSE, FALSE, sizeof (AcuityRect));
-  int halvings = (int)fmax (log2 (steepest (resampler, &resampling->matrix)), 0);
+  int halvings = (int)fmax (log2 (steepest (self)), 0);
   int side = MAX ((plan->backend->is_gpu ? 640 : 256) >> halvings, 16);
 
   plan->tile_width = job->tile_width ? job->tile_width : side;
   plan->tile_height = job->tile_height ? job->tile_height : side;
   plan->blocks = (AcuityRect){ 0, 0, plan->tile_width, plan->tile_height };
-  acuity_rect_cut ((AcuityRect){ 0, 0, resampling->sink->width, resampling->sink->height },
-                   plan->blocks, tiles);
+  plan->margins = acuity_margins_all (0);
+  acuity_rect_cut (work->task->area, plan->blocks, tiles);
   for (guint i = 0; i < tiles->len; i++)
     {
       AcuityRect tile = g_array_index (tiles, AcuityRect, i);
-      AcuityRect from = footprint (resampler, tile);
+      AcuityRect from = footprint (self, tile);
 
       plan->margins.right = MAX (plan->margins.right, from.width - tile.width);
       plan->margins.bottom = MAX (plan->margins.bottom, from.height - tile.height);
     }
 }
 
-gboolean
-acuity_resample_on (const AcuityBackend *backend, const AcuityResampling *resampling,
-                    const AcuityJob *job, GError **error)
-{
-  static GOnce lanczos = G_ONCE_INIT;
-  const AcuitySurface *source = resampling->source;
-  const AcuitySurface *sink = resampling->sink;
-  AcuitySpace space = acuity_stored_space (resampling->source_format);
-  g_autoptr (AcuityFormat) format = acuity_format_new (resampling->source_format, space);
-  g_autoptr (AcuityFormat) sink_format = acuity_format_new (resampling->sink_format, space);
-  Resampler resampler = {
-    { backend, format, .padding = ACUITY_PAD_NONE, .scratch_bytes = scratch_bytes,
-      .compute = warp_tile },
-    source,
-    sink,
-    sink_format,
-    acuity_matrix_invert (resampling->matrix),
-    { .width = source->width,
-      .height = source->height,
-      .stretch = choose_stretch (resampling),
-      .lanczos = g_once (&lanczos, lanczos_new, NULL) },
-  };
-  AcuitySurface stand_in = { .pixel_bytes = source->pixel_bytes,
-                             .read = read_footprint,
-                             .data = &resampler,
-                             .any_thread = source->any_thread };
+static const AcuityParam params[] = { ACUITY_PARAM_DEVICE (AcuityResampleSettings), { NULL } };
 
-  memcpy (resampler.warp.back, resampler.back.m, sizeof resampler.warp.back);
-  resampler.reach = (int)ceilf (ACUITY_LOBES * resampler.warp.stretch) + 1;
-  plan_tiles (&resampler, resampling, job);
-  stand_in.width = sink->width + resampler.plan.margins.right;
-  stand_in.height = sink->height + resampler.plan.margins.bottom;
-  return acuity_tiler_run (&resampler.plan, &stand_in, NULL,
-                           &(AcuityRect){ 0, 0, sink->width, sink->height }, 1, job, error);
-}
-
-typedef struct
-{
-  const AcuityResampling *resampling;
-  const AcuityJob *job;
-} Attempt;
-
-static gboolean
-attempt (const AcuityBackend *backend, gpointer data, GError **error)
-{
-  const Attempt *self = data;
-
-  return acuity_resample_on (backend, self->resampling, self->job, error);
-}
-
-gboolean
-acuity_resample (const AcuityResampling *resampling, AcuityDevice device, AcuityJob *job,
-                 GError **error)
-{
-  double pixels = (double)resampling->sink->width * resampling->sink->height;
-  const AcuityBackend *backend = acuity_device_choose (
-      device, resampling->gpu, pixels * CPU_SECONDS / job->threads, pixels * GPU_SECONDS);
-
-  return acuity_device_run (device, backend, attempt, &(Attempt){ resampling, job }, job, error);
-}
+const AcuityFilter acuity_resample_filter = {
+  .name = "resample",
+  .params = params,
+  .settings_size = sizeof (AcuityResampleSettings),
+  .work_size = sizeof (Resampler),
+  .prepare = prepare,
+  .plan = plan_tiles,
+};

@@ -1,6 +1,5 @@
 #include "core/filters/align/series.h"
 
-#include "core/device.h"
 #include "core/error.h"
 #include "core/lane.h"
 
@@ -14,14 +13,13 @@
 /* For a frame, and for each of its pixels. */
 #define CPU_FRAME_SECONDS 0.5
 #define CPU_PIXEL_SECONDS 4e-9
-#define GPU_FRAME_SECONDS 0.02
+#define GPU_FRAME_SECONDS 0.01
 
 struct AcuitySeries
 {
   int count;
   AcuityStudy *studies;
   AcuityAlignment *alignments;
-  const AcuityBackend *gpu;
 
   int reference; /* Of the alignments; -1 while there are none. */
   AcuityModel model;
@@ -48,12 +46,12 @@ reset (AcuitySeries *series)
 }
 
 AcuitySeries *
-acuity_series_new (const AcuityFrame *frames, int count, const AcuityBackend *gpu)
+acuity_series_new (const AcuityLayer *frames, int count)
 {
   AcuitySeries *series = g_new (AcuitySeries, 1);
 
-  *series = (AcuitySeries){ count, g_new (AcuityStudy, count), g_new0 (AcuityAlignment, count), gpu,
-                            -1 };
+  *series
+      = (AcuitySeries){ count, g_new (AcuityStudy, count), g_new0 (AcuityAlignment, count), -1 };
   for (int i = 0; i < count; i++)
     acuity_study_init (&series->studies[i], &frames[i]);
   return series;
@@ -117,7 +115,7 @@ try_link (Run *run, int frame, int partner, AcuityLink *link)
   AcuityVerdict *verdict = &series->alignments[frame].verdict;
   guint8 *tried = &run->tried[frame * series->count + partner];
 
-  if (*tried)
+  if (*tried || !acuity_lane_poll (run->lane))
     return 0;
   *tried = TRUE;
   report (0, run);
@@ -227,48 +225,52 @@ align_frames (Run *run)
     }
 }
 
-static gboolean
-attempt (const AcuityBackend *backend, gpointer data, GError **error)
+AcuityCost
+acuity_series_cost (const AcuitySeries *series)
 {
-  Run *run = data;
-  AcuitySeries *series = run->series;
+  AcuityCost cost = { 0 };
+
+  for (const AcuityStudy *own = series->studies; own < series->studies + series->count; own++)
+    {
+      double pixels = own->keypoints ? 0 : (double)own->rect.width * own->rect.height;
+
+      cost.core_seconds += CPU_FRAME_SECONDS + CPU_PIXEL_SECONDS * pixels;
+      cost.card_seconds += GPU_FRAME_SECONDS;
+      cost.bus_bytes += pixels * acuity_format_transfer_bytes (own->format);
+    }
+  return cost;
+}
+
+static gboolean
+align_all (AcuitySeries *series, const AcuityBackend *backend, const AcuityJob *job, GError **error)
+{
   AcuityAlignment *reference = &series->alignments[series->reference];
   g_autoptr (AcuityLane) lane = acuity_lane_acquire (backend);
   g_autofree guint8 *tried = g_malloc0_n (series->count, series->count);
+  Run run = { series, job, lane, tried };
 
-  lane->threads = run->job->threads;
-  lane->cancellable = run->job->cancellable;
-  *run = (Run){ series, run->job, lane, tried };
+  lane->threads = job->threads;
+  lane->cancellable = job->cancellable;
   reset (series);
-  if (study (run, series->reference))
+  if (study (&run, series->reference))
     {
       reference->verdict = ACUITY_VERDICT_ALIGNED;
       reference->inliers = series->studies[series->reference].keypoints->count;
-      run->studied++;
-      align_frames (run);
+      run.studied++;
+      align_frames (&run);
     }
-  if (!acuity_lane_ok (lane))
-    g_propagate_error (error, g_error_copy (lane->error));
-  return acuity_lane_ok (lane);
+  return acuity_lane_check (lane, error);
 }
 
 const AcuityAlignment *
-acuity_series_align (AcuitySeries *series, int reference, const AcuityAlignSettings *settings,
-                     AcuityJob *job, GError **error)
+acuity_series_align (AcuitySeries *series, const AcuityBackend *backend,
+                     const AcuityAlignSettings *settings, const AcuityJob *job, GError **error)
 {
-  double cpu_seconds = 0;
-  const AcuityBackend *backend;
-
-  if (series->reference == reference && series->model == (AcuityModel)settings->model)
+  if (series->reference == settings->reference && series->model == (AcuityModel)settings->model)
     return series->alignments;
-  for (const AcuityStudy *own = series->studies; own < series->studies + series->count; own++)
-    cpu_seconds += CPU_FRAME_SECONDS + CPU_PIXEL_SECONDS * own->rect.width * own->rect.height;
-  backend = acuity_device_choose (settings->device, series->gpu, cpu_seconds / job->threads,
-                                  series->count * GPU_FRAME_SECONDS);
-
-  series->reference = reference;
+  series->reference = settings->reference;
   series->model = settings->model;
-  if (acuity_device_run (settings->device, backend, attempt, &(Run){ series, job }, job, error))
+  if (align_all (series, backend, job, error))
     return series->alignments;
   series->reference = -1;
   return NULL;

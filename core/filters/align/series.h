@@ -1,6 +1,7 @@
 /* Aligning a series of frames with one of them. */
 #pragma once
 
+#include "core/device.h"
 #include "core/filters/align/link.h"
 
 #define ACUITY_ALIGN_MAX_FRAMES 2000
@@ -23,13 +24,14 @@ typedef struct AcuitySeries AcuitySeries;
 
 /* The frames are in the order in which they were taken, or its reverse. Their surfaces must last.
  */
-AcuitySeries *acuity_series_new (const AcuityFrame *frames, int count, const AcuityBackend *gpu);
+AcuitySeries *acuity_series_new (const AcuityLayer *frames, int count);
 void acuity_series_free (AcuitySeries *series);
 
 /* Returns one alignment for each frame, which lasts until the next call. A frame that cannot be
  * aligned is no error. Frames are read on this thread, unless their surfaces allow any. */
-const AcuityAlignment *acuity_series_align (AcuitySeries *series, int reference,
-                                            const AcuityAlignSettings *settings, AcuityJob *job,
-                                            GError **error);
+const AcuityAlignment *acuity_series_align (AcuitySeries *series, const AcuityBackend *backend,
+                                            const AcuityAlignSettings *settings,
+                                            const AcuityJob *job, GError **error);
+AcuityCost acuity_series_cost (const AcuitySeries *series);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (AcuitySeries, acuity_series_free)

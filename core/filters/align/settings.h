@@ -25,6 +25,8 @@ typedef struct
   int canvas; /* AcuityCanvasRule */
   gboolean apply, show_matches;
   int device; /* AcuityDevice */
+
+  int reference; /* No parameter: the index of the frame that stays in place. */
 } AcuityAlignSettings;
 
 /* There is nothing to clear. */

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "core/filters/align/arguments.h"
+#include "core/stages.h"
 
 #include <glib.h>
-
-typedef struct AcuityLane AcuityLane;
 
 /* In host memory, ACUITY_ALIGN_DESCRIPTOR bytes each. */
 typedef struct
@@ -24,3 +23,5 @@ typedef struct
   /* The warp's `lanczos` is in host memory. */
   void (*warp) (AcuityLane *lane, const AcuityWarp *warp);
 } AcuityAlignStages;
+
+ACUITY_DECLARE_STAGES (AcuityAlignStages, align);

@@ -1,5 +1,6 @@
 #include "core/filters/align/study.h"
 
+#include "core/filters/align/stages.h"
 #include "core/lib/sift/sift.h"
 #include "core/tiler.h"
 
@@ -17,50 +18,49 @@ typedef struct
 {
   AcuityPlan plan;
   int step;
-  const AcuityFormat *grey_format;
-  AcuitySurface grey;
 } Reducing;
+
+static AcuityRect
+needs (const AcuityPlan *plan, AcuityRect tile, int input)
+{
+  int step = ((const Reducing *)plan)->step;
+
+  return (AcuityRect){ tile.x * step, tile.y * step, tile.width * step, tile.height * step };
+}
 
 static gsize
 scratch_bytes (const AcuityPlan *plan, int width, int height)
 {
-  int step = ((const Reducing *)plan)->step;
-
-  return 2 * acuity_image_bytes (width / step, height / step, 1);
+  return acuity_image_bytes (width, height, 1);
 }
 
-static AcuityImage
-reduce_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *input, AcuityRect tile)
+static void
+reduce_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 {
-  const Reducing *reducing = (const Reducing *)plan;
-  int step = reducing->step;
-  AcuityRect small = { tile.x / step, tile.y / step, tile.width / step, tile.height / step };
   AcuityReduction reduction
-      = { *input, acuity_lane_image (lane, small.width, small.height, 1), step };
+      = { acuity_tile_unpack (plan, lane, tile, 0), .step = ((const Reducing *)plan)->step };
 
-  lane->backend->align.reduce (lane, &reduction);
-  lane->backend->pack (lane, &reduction.to, reducing->grey_format,
-                       acuity_surface_peek (&reducing->grey, small));
-  return reduction.to;
+  reduction.to = acuity_lane_image (lane, tile->rect.width, tile->rect.height, 1);
+  acuity_align_stages (lane->backend)->reduce (lane, &reduction);
+  acuity_pack_from (lane, &reduction.to, plan->format, tile->output);
 }
 
 static gboolean
 reduce (const AcuityStudy *study, const AcuityBackend *backend, const AcuitySurface *grey,
         const AcuityJob *job, GError **error)
 {
-  g_autoptr (AcuityFormat) grey_format
+  g_autoptr (AcuityFormat) format
       = acuity_format_new (babl_format ("Y' float"), ACUITY_SPACE_PERCEPTUAL);
-  int step = study->step;
-  Reducing reducing = { { backend, study->format, .blocks = { 0, 0, step, step },
-                          .tile_width = backend->is_gpu ? 2048 : 512, .tile_height = 256,
-                          .scratch_bytes = scratch_bytes, .compute = reduce_tile },
-                        step,
-                        grey_format,
-                        *grey };
+  const Reducing reducing = {
+    { backend, format, &(AcuityPlaced){ study->frame.surface, study->format }, 1, .needs = needs,
+      .blocks = { 0, 0, 1, 1 },
+      .tile_width = acuity_divide_up (backend->is_gpu ? 2048 : 512, study->step),
+      .tile_height = acuity_divide_up (256, study->step), .scratch_bytes = scratch_bytes,
+      .compute = reduce_tile },
+    study->step,
+  };
 
-  return acuity_tiler_run (&reducing.plan, study->frame.source, NULL,
-                           &(AcuityRect){ 0, 0, grey->width * step, grey->height * step }, 1, job,
-                           error);
+  return acuity_tiler_run (&reducing.plan, grey, &grey->held, 1, job, error);
 }
 
 /* The mean distance of a sample of the pixels from `level`: signed, or not. Lights far over white
@@ -87,9 +87,8 @@ static AcuitySiftSettings
 choose_settings (const float *pixels, gsize count)
 {
   double deviation = mean_from (pixels, count, mean_from (pixels, count, 0, TRUE), FALSE);
-  AcuitySiftSettings settings;
+  AcuitySiftSettings settings = acuity_sift_default_settings ();
 
-  acuity_params_init (acuity_sift_params, &settings);
   settings.contrast = fmax (CONTRAST * deviation, LEAST_CONTRAST);
   settings.upscale = count <= MOST_PIXELS_TO_DOUBLE;
   settings.max_keypoints = MOST_POINTS;
@@ -105,7 +104,7 @@ choose_step (AcuityRect rect)
 }
 
 void
-acuity_study_init (AcuityStudy *study, const AcuityFrame *frame)
+acuity_study_init (AcuityStudy *study, const AcuityLayer *frame)
 {
   AcuityFormat *format = acuity_format_new (frame->format, ACUITY_SPACE_PERCEPTUAL);
 
@@ -114,7 +113,7 @@ acuity_study_init (AcuityStudy *study, const AcuityFrame *frame)
       g_clear_pointer (&format->curve, g_free);
       format->to_float = babl_fish (frame->format, acuity_encoded_format (frame->format));
     }
-  *study = (AcuityStudy){ *frame, format, { 0, 0, frame->source->width, frame->source->height } };
+  *study = (AcuityStudy){ *frame, format, { 0, 0, frame->surface->width, frame->surface->height } };
 }
 
 void
@@ -138,7 +137,7 @@ acuity_study_make (AcuityStudy *study, const AcuityBackend *backend, const Acuit
     {
       AcuitySiftSettings settings = choose_settings (pixels, (gsize)width * height);
 
-      study->keypoints = acuity_sift_find_on (
+      study->keypoints = acuity_sift_find (
           backend, &(AcuitySiftTarget){ &grey, babl_format ("Y' float"), grey.held }, &settings,
           job, error);
     }

@@ -5,24 +5,16 @@
 #include "core/lib/sift/keypoints.h"
 #include "core/surface.h"
 
-/* A layer, and where it lies in the image. */
 typedef struct
 {
-  const AcuitySurface *source;
-  const Babl *format;
-  int x, y;
-} AcuityFrame;
-
-typedef struct
-{
-  AcuityFrame frame;
+  AcuityLayer frame;
   AcuityFormat *format;       /* Gives perceptual values. */
   AcuityRect rect;            /* In its own coordinates, as the points are. */
   int step;                   /* The points were found in a picture this many times smaller. */
   AcuityKeypoints *keypoints; /* NULL until the study is made. */
 } AcuityStudy;
 
-void acuity_study_init (AcuityStudy *study, const AcuityFrame *frame);
+void acuity_study_init (AcuityStudy *study, const AcuityLayer *frame);
 void acuity_study_clear (AcuityStudy *study);
 
 /* Reads the frame once. A frame of any size leaves about a megabyte. */

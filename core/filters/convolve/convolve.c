@@ -1,27 +1,24 @@
 #include "core/filters/convolve/convolve.h"
 
-#include "core/cpu/cpu.h"
-#include "core/device.h"
+#include "core/error.h"
 #include "core/filters/convolve/correlator.h"
 #include "core/filters/convolve/weights.h"
-
-/* Over the bus and back, and the fixed cost of a visit, for a modest machine. */
-#define BUS_BYTES_PER_SECOND 6e9
-#define GPU_VISIT_SECONDS 5e-4
 
 /* Past this size, the waits for memory that one pass saves are a small part of the time. */
 #define MAX_ONE_PASS_KERNEL 11
 
-struct AcuityConvolution
+typedef struct
 {
-  AcuityPlan plan; /* First, so that the tiler's callbacks can cast it back. */
-  AcuityConvolveTarget target;
-  AcuityDevice device;
-  AcuityFormat *format;
+  AcuityWork work;
+  const AcuityConvolveSettings *settings;
+  const AcuityFormat *format;
+  AcuityPlaced input;
   AcuityPreparedKernel *kernel;
   AcuityRecipe recipe;
   AcuityCorrelator *correlator;
-};
+} Convolution;
+
+ACUITY_DEFINE_STAGES (AcuityConvolveStages, convolve)
 
 /* ---- One tile ---- */
 
@@ -33,11 +30,11 @@ has_edges_to_mend (const AcuityRecipe *recipe)
 }
 
 static gboolean
-reaches_outside (const AcuityConvolution *self, AcuityRect tile)
+reaches_outside (const Convolution *self, AcuityRect tile)
 {
-  AcuityRect padded = acuity_rect_grow (tile, self->plan.margins);
-  AcuityRect inside = acuity_rect_intersect (
-      padded, (AcuityRect){ 0, 0, self->target.width, self->target.height });
+  AcuityRect padded = acuity_rect_grow (tile, self->work.plan.margins);
+  AcuityRect inside
+      = acuity_rect_intersect (padded, acuity_surface_rect (self->input.surface, 0, 0));
 
   return inside.width < padded.width || inside.height < padded.height;
 }
@@ -53,50 +50,53 @@ sum_windows (AcuityLane *lane, const AcuityImage *input, AcuityTerm term, Acuity
 }
 
 static void
-mend_edges (const AcuityConvolution *self, AcuityLane *lane, const AcuityImage *input,
-            AcuityRect tile, const AcuityImage *sums)
+mend_edges (const Convolution *self, AcuityLane *lane, const AcuityImage *input, AcuityRect tile,
+            const AcuityImage *sums)
 {
   AcuityEdges edges = { self->recipe, tile.x, tile.y, *sums, *input };
   guint mark = acuity_lane_mark (lane);
 
   if (self->recipe.border != ACUITY_BORDER_ZERO)
     edges.plain_sums = sum_windows (lane, input, ACUITY_TERM_VALUE, tile, input->planes);
-  lane->backend->convolve.mend_edges (lane, &edges, self->kernel->summed_area);
+  acuity_convolve_stages (lane->backend)->mend_edges (lane, &edges, self->kernel->summed_area);
   acuity_lane_rewind (lane, mark);
 }
 
-static AcuityImage
-compute_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *input, AcuityRect tile)
+static void
+compute_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 {
-  const AcuityConvolution *self = (const AcuityConvolution *)plan;
-  AcuityImage sums = acuity_lane_image (lane, tile.width, tile.height, input->planes);
-  AcuityFinish finish = { self->recipe, sums, *input };
+  const Convolution *self = (const Convolution *)plan;
+  const AcuityRect rect = tile->rect;
+  AcuityImage input = acuity_tile_unpack (plan, lane, tile, 0);
+  AcuityImage sums = acuity_lane_image (lane, rect.width, rect.height, input.planes);
+  AcuityFinish finish = { self->recipe, sums, input };
 
-  acuity_correlator_apply (self->correlator, lane, input, tile.x, tile.y, &sums);
-  if (has_edges_to_mend (&self->recipe) && reaches_outside (self, tile))
-    mend_edges (self, lane, input, tile, &sums);
+  if (!acuity_lane_ok (lane))
+    return;
+  acuity_correlator_apply (self->correlator, lane, &input, rect.x, rect.y, &sums);
+  if (has_edges_to_mend (&self->recipe) && reaches_outside (self, rect))
+    mend_edges (self, lane, &input, rect, &sums);
   if (self->recipe.response == ACUITY_RESPONSE_HMAX)
-    finish.energy = sum_windows (lane, input, ACUITY_TERM_SQUARE, tile,
-                                 input->planes - self->format->has_alpha);
-  lane->backend->convolve.finish (lane, &finish);
-  return sums;
+    finish.energy = sum_windows (lane, &input, ACUITY_TERM_SQUARE, rect,
+                                 input.planes - self->format->has_alpha);
+  acuity_convolve_stages (lane->backend)->finish (lane, &finish);
+  acuity_pack_from (lane, &sums, plan->format, tile->output);
 }
 
 static void
-compute_rgba_tile (const AcuityPlan *plan, AcuityLane *lane, AcuityPixels input,
-                   AcuityPixels output, AcuityRect tile)
+compute_rgba_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 {
-  const AcuityConvolution *self = (const AcuityConvolution *)plan;
+  const Convolution *self = (const Convolution *)plan;
+  AcuityRgbaPass pass = { self->recipe, self->kernel->weights.taps, tile->pieces->pixels,
+                          tile->output, tile->rect.width,           tile->rect.height };
 
-  lane->backend->convolve.filter_rgba (lane,
-                                       &(AcuityRgbaPass){ self->recipe, self->kernel->weights.taps,
-                                                          input, output, tile.width, tile.height });
+  acuity_convolve_stages (lane->backend)->filter_rgba (lane, &pass);
 }
 
 static gsize
 scratch_bytes (const AcuityPlan *plan, int width, int height)
 {
-  const AcuityConvolution *self = (const AcuityConvolution *)plan;
+  const Convolution *self = (const Convolution *)plan;
   int planes = self->format->channels;
   gsize tile = acuity_image_bytes (width, height, planes);
   gsize bytes = tile + acuity_correlator_scratch_bytes (self->correlator, width, height, planes);
@@ -109,17 +109,18 @@ scratch_bytes (const AcuityPlan *plan, int width, int height)
 /* ---- The plan ---- */
 
 static AcuityMethod
-method_for (const AcuityConvolution *self, const AcuityBackend *backend)
+method_for (const Convolution *self, const AcuityBackend *backend)
 {
   const AcuityWeights *weights = &self->kernel->weights;
 
-  return acuity_method_choose (&backend->convolve, self->target.method, weights->taps.width,
-                               weights->taps.height, weights->row != NULL, self->target.area);
+  return acuity_method_choose (acuity_convolve_stages (backend), self->settings->method,
+                               weights->taps.width, weights->taps.height, weights->row != NULL,
+                               self->work.task->area);
 }
 
 /* Hmax and `clean` divide by what may be small, and the FFT's noise would grow with it. */
 static AcuityPrecision
-precision_for (const AcuityConvolution *self)
+precision_for (const Convolution *self)
 {
   const AcuityRecipe *recipe = &self->recipe;
 
@@ -139,7 +140,7 @@ precision_for (const AcuityConvolution *self)
 }
 
 static gboolean
-suits_one_pass (const AcuityConvolution *self)
+suits_one_pass (const Convolution *self)
 {
   const AcuityRecipe *recipe = &self->recipe;
 
@@ -160,21 +161,23 @@ tile_length (int block, int wanted, int extent)
 }
 
 static void
-plan_for (AcuityConvolution *self, const AcuityBackend *backend)
+plan_for (AcuityWork *work, const AcuityJob *job)
 {
+  Convolution *self = (Convolution *)work;
+  const AcuityBackend *backend = work->plan.backend;
   AcuityMethod method = method_for (self, backend);
-  AcuityRect area = self->target.area;
-  AcuityPlan *plan = &self->plan;
+  AcuityRect area = self->work.task->area;
+  AcuityPlan *plan = &self->work.plan;
   /* A CPU's tile stays in its cache; a GPU's must outweigh the cost of a visit. Neither should be
    * mostly margins. */
   int width = MAX (backend->is_gpu ? 768 : 512, self->recipe.kernel_width / 2);
   int height = MAX (backend->is_gpu ? 768 : ACUITY_LAYER_TILE, self->recipe.kernel_height / 2);
 
-  plan->backend = backend;
   plan->band_height = 0;
-  plan->compute_stored = NULL;
-  if (backend->convolve.filter_rgba && method.kind == ACUITY_METHOD_DIRECT && suits_one_pass (self))
-    plan->compute_stored = compute_rgba_tile;
+  plan->compute = compute_tile;
+  if (acuity_convolve_stages (backend)->filter_rgba && method.kind == ACUITY_METHOD_DIRECT
+      && suits_one_pass (self))
+    plan->compute = compute_rgba_tile;
   if (method.kind == ACUITY_METHOD_FFT)
     plan->blocks = acuity_method_blocks (&method);
   else
@@ -183,7 +186,8 @@ plan_for (AcuityConvolution *self, const AcuityBackend *backend)
       plan->blocks = (AcuityRect){ area.width <= width ? area.x : 0,
                                    area.height <= height ? area.y : 0, 1, 1 };
       /* Small kernels wait for memory, and their margins cost little to take again. */
-      if (plan->compute_stored || (!backend->is_gpu && self->recipe.kernel_height <= 7))
+      if (plan->compute == compute_rgba_tile
+          || (!backend->is_gpu && self->recipe.kernel_height <= 7))
         plan->band_height = 33;
     }
   plan->tile_width = tile_length (plan->blocks.width, width, area.width);
@@ -194,22 +198,17 @@ plan_for (AcuityConvolution *self, const AcuityBackend *backend)
       = acuity_correlator_new (backend, self->kernel->weights, method, precision_for (self));
 }
 
-static const AcuityBackend *
-choose_backend (const AcuityConvolution *self)
+static AcuityCost
+cost_of (const Convolution *self)
 {
-  const AcuityConvolveTarget *target = &self->target;
-  double planes = self->format->channels;
-  double bytes = (double)target->area.width * target->area.height
-                 * (double)acuity_format_transfer_bytes (self->format);
-  double cpu_seconds;
-  double gpu_seconds;
+  const AcuityRect area = self->work.task->area;
+  const double planes = self->format->channels;
 
-  if (target->backend)
-    return target->backend;
-  cpu_seconds = planes * method_for (self, acuity_cpu_backend ()).seconds / target->threads;
-  gpu_seconds = planes * method_for (self, target->gpu).seconds;
-  gpu_seconds += GPU_VISIT_SECONDS + 2.0 * bytes / BUS_BYTES_PER_SECOND;
-  return acuity_device_choose (self->device, target->gpu, cpu_seconds, gpu_seconds);
+  return (AcuityCost){
+    planes * method_for (self, acuity_cpu_backend ()).seconds,
+    planes * method_for (self, acuity_cuda_backend ()).seconds,
+    2.0 * area.width * area.height * acuity_format_transfer_bytes (self->format),
+  };
 }
 
 static AcuityPadding
@@ -229,7 +228,7 @@ padding_for (AcuityBorder border)
 }
 
 static AcuityRecipe
-recipe_for (const AcuityConvolution *self, const AcuityConvolveSettings *settings)
+recipe_for (const Convolution *self, const AcuityConvolveSettings *settings)
 {
   const AcuityPreparedKernel *kernel = self->kernel;
   gboolean filters_alpha = kernel->averages && settings->response != ACUITY_RESPONSE_HMAX;
@@ -243,8 +242,8 @@ recipe_for (const AcuityConvolution *self, const AcuityConvolveSettings *setting
     .kernel_height = kernel->weights.taps.height,
     .left = kernel->left,
     .top = kernel->top,
-    .layer_width = self->target.width,
-    .layer_height = self->target.height,
+    .layer_width = self->input.surface->width,
+    .layer_height = self->input.surface->height,
     .total = kernel->total,
     .negligible = ACUITY_NEGLIGIBLE_SUM * kernel->mass,
     /* Over the noise of the FFT that such a layer gets, and under anything that it can show. */
@@ -254,84 +253,78 @@ recipe_for (const AcuityConvolution *self, const AcuityConvolveSettings *setting
   };
 }
 
-AcuityConvolution *
-acuity_convolution_new (const AcuityKernel *kernel, const AcuityConvolveSettings *settings,
-                        const AcuityConvolveTarget *target, GError **error)
+/* ---- The description ---- */
+
+GBytes *
+acuity_convolve_facts_new (AcuityKernel *kernel)
 {
-  AcuityPreparedKernel *prepared
-      = acuity_prepared_kernel_new (kernel, settings->normalize, settings->flip, error);
-  AcuityConvolution *self;
-
-  if (!prepared)
-    return NULL;
-  self = g_new0 (AcuityConvolution, 1);
-  self->kernel = prepared;
-  self->device = settings->device;
-  self->format
-      = acuity_format_new_for (target->format, !target->is_coverage, (AcuitySpace)settings->space);
-  self->target = *target;
-  if (target->area.width == 0)
-    self->target.area = (AcuityRect){ 0, 0, target->width, target->height };
-  self->recipe = recipe_for (self, settings);
-  if (has_edges_to_mend (&self->recipe))
-    acuity_prepared_kernel_sum_areas (prepared);
-
-  self->plan = (AcuityPlan){
-    .format = self->format,
-    .margins = { prepared->left, prepared->top, kernel->width - 1 - prepared->left,
-                 kernel->height - 1 - prepared->top },
-    .padding = padding_for (settings->border),
-    .scratch_bytes = scratch_bytes,
-    .compute = compute_tile,
-  };
-  plan_for (self, choose_backend (self));
-  return self;
+  return g_bytes_new_with_free_func (kernel, sizeof *kernel, (GDestroyNotify)acuity_kernel_free,
+                                     kernel);
 }
 
-void
-acuity_convolution_free (AcuityConvolution *convolution)
+static GBytes *
+measure (const AcuityTask *task, const AcuityJob *job, GError **error)
 {
-  acuity_correlator_free (convolution->correlator);
-  acuity_prepared_kernel_free (convolution->kernel);
-  acuity_format_free (convolution->format);
-  g_free (convolution);
+  AcuityKernel *kernel = acuity_convolve_settings_kernel (
+      task->settings, task->n_inputs > 1 && task->inputs[1].surface ? &task->inputs[1] : NULL,
+      error);
+
+  return kernel ? acuity_convolve_facts_new (kernel) : NULL;
 }
-
-const AcuityPlan *
-acuity_convolution_get_plan (const AcuityConvolution *convolution)
-{
-  return &convolution->plan;
-}
-
-/* ---- A run ---- */
-
-typedef struct
-{
-  AcuityConvolution *convolution;
-  const AcuitySurface *source, *sink;
-  const AcuityRect *rects;
-  int n_rects;
-  const AcuityJob *job;
-} Run;
 
 static gboolean
-attempt (const AcuityBackend *backend, gpointer data, GError **error)
+prepare (AcuityWork *work, GError **error)
 {
-  const Run *run = data;
+  Convolution *self = (Convolution *)work;
+  const AcuityConvolveSettings *settings = self->settings = work->task->settings;
+  const AcuityKernel *kernel = acuity_convolve_kernel (work->task->facts);
+  const AcuityLayer *layer = work->task->inputs;
 
-  if (backend != run->convolution->plan.backend)
-    plan_for (run->convolution, backend);
-  return acuity_tiler_run (&run->convolution->plan, run->source, run->sink, run->rects,
-                           run->n_rects, run->job, error);
+  self->kernel = acuity_prepared_kernel_new (kernel, settings->normalize, settings->flip, error);
+  if (!self->kernel)
+    return FALSE;
+  self->format = acuity_work_format (work, layer->format, !layer->is_coverage, settings->space);
+  self->input = (AcuityPlaced){ layer->surface, self->format };
+  self->recipe = recipe_for (self, settings);
+  work->plan = (AcuityPlan){
+    .format = self->format,
+    .inputs = &self->input,
+    .n_inputs = 1,
+    .margins = { self->kernel->left, self->kernel->top, kernel->width - 1 - self->kernel->left,
+                 kernel->height - 1 - self->kernel->top },
+    .padding = padding_for (settings->border),
+    .scratch_bytes = scratch_bytes,
+  };
+  work->cost = cost_of (self);
+  return !has_edges_to_mend (&self->recipe)
+         || acuity_prepared_kernel_sum_areas (self->kernel, error);
 }
 
-gboolean
-acuity_convolution_run (AcuityConvolution *convolution, const AcuitySurface *source,
-                        const AcuitySurface *sink, const AcuityRect *rects, int n_rects,
-                        AcuityJob *job, GError **error)
+static void
+clear (AcuityWork *work)
 {
-  Run run = { convolution, source, sink, rects, n_rects, job };
+  Convolution *self = (Convolution *)work;
 
-  return acuity_device_run (convolution->device, convolution->plan.backend, attempt, &run, job,
-                            error);
+  g_clear_pointer (&self->correlator, acuity_correlator_free);
+  g_clear_pointer (&self->kernel, acuity_prepared_kernel_free);
 }
+
+const AcuityFilter acuity_convolve_filter = {
+  .name = "convolve",
+  .title = N_ ("Convolve"),
+  .label = N_ ("_Convolve..."),
+  .summary = N_ ("Convolve with any kernel, up to 4095 × 4095"),
+  .help = N_ ("Blurs, sharpens or finds edges with a ready-made kernel, a typed matrix, a file or "
+              "a layer, on the GPU or the processor."),
+  .product = ACUITY_MAKES_PIXELS,
+  .live_label = N_ ("Convolve (_Live)..."),
+  .live_summary = N_ ("Convolve with any kernel, on the canvas and editable later"),
+  .live_categories = "blur:generic",
+  .params = acuity_convolve_params,
+  .settings_size = sizeof (AcuityConvolveSettings),
+  .measure = measure,
+  .work_size = sizeof (Convolution),
+  .prepare = prepare,
+  .plan = plan_for,
+  .clear = clear,
+};

@@ -30,7 +30,13 @@ drop_spectra (AcuityCorrelator *correlator, gboolean wide)
   g_autoptr (GArray) spectra = g_steal_pointer (&correlator->spectra[wide]);
 
   for (guint i = 0; spectra && i < spectra->len; i++)
-    correlator->backend->release (g_array_index (spectra, AcuitySpectrum, i).data);
+    {
+      const AcuitySpectrum *spectrum = &g_array_index (spectra, AcuitySpectrum, i);
+      gsize bytes = acuity_spectrum_bytes (spectrum->width, spectrum->height, wide);
+
+      acuity_allocation_clear (&(AcuityAllocation){ spectrum->data, spectrum->data ? bytes : 0 },
+                               correlator->backend);
+    }
 }
 
 void
@@ -51,10 +57,11 @@ acuity_window_sum (AcuityLane *lane, const AcuityImage *input, AcuityTerm term, 
   guint mark = acuity_lane_mark (lane);
   AcuityImage rows = acuity_lane_image (lane, sums->width, input->height, sums->planes);
 
-  lane->backend->convolve.window_sum (
-      lane, input, (AcuityWindow){ width, x % width, FALSE, FALSE, term }, &rows);
-  lane->backend->convolve.window_sum (
-      lane, &rows, (AcuityWindow){ height, y % height, TRUE, add, ACUITY_TERM_VALUE }, sums);
+  acuity_convolve_stages (lane->backend)
+      ->window_sum (lane, input, (AcuityWindow){ width, x % width, FALSE, FALSE, term }, &rows);
+  acuity_convolve_stages (lane->backend)
+      ->window_sum (lane, &rows, (AcuityWindow){ height, y % height, TRUE, add, ACUITY_TERM_VALUE },
+                    sums);
   acuity_lane_rewind (lane, mark);
 }
 
@@ -79,9 +86,10 @@ get_spectra (AcuityCorrelator *correlator, AcuityLane *lane, gboolean wide)
       AcuitySpectrum spectrum
           = { method->across.size, method->down.size, wide, g_array_index (pieces, AcuityRect, i) };
 
-      spectrum.data = lane->backend->allocate (
-          lane, acuity_spectrum_bytes (spectrum.width, spectrum.height, wide));
-      lane->backend->convolve.transform_taps (lane, taps, &spectrum);
+      spectrum.data = acuity_lane_allocate (
+                          lane, acuity_spectrum_bytes (spectrum.width, spectrum.height, wide))
+                          .memory;
+      acuity_convolve_stages (lane->backend)->transform_taps (lane, taps, &spectrum);
       g_array_append_val (correlator->spectra[wide], spectrum);
     }
 
@@ -114,9 +122,9 @@ apply_spectra (AcuityCorrelator *correlator, AcuityLane *lane, gboolean wide,
   const GArray *spectra = blocks->len > 0 ? get_spectra (correlator, lane, wide) : NULL;
 
   for (guint i = 0; spectra && i < spectra->len; i++)
-    lane->backend->convolve.fft_correlate (lane, input, &g_array_index (spectra, AcuitySpectrum, i),
-                                           &g_array_index (blocks, AcuityRect, 0), flags,
-                                           (int)blocks->len, sums);
+    acuity_convolve_stages (lane->backend)
+        ->fft_correlate (lane, input, &g_array_index (spectra, AcuitySpectrum, i),
+                         &g_array_index (blocks, AcuityRect, 0), flags, (int)blocks->len, sums);
 }
 
 /* Blocks are tried in single precision, and those that turn out to need double are done again. */
@@ -153,10 +161,10 @@ apply_separable (const AcuityWeights *weights, AcuityLane *lane, const AcuityIma
   guint mark = acuity_lane_mark (lane);
   AcuityImage rows = acuity_lane_image (lane, sums->width, input->height, sums->planes);
 
-  lane->backend->convolve.correlate (lane, input, (AcuityTaps){ weights->row, width, 1, width },
-                                     &rows);
-  lane->backend->convolve.correlate (
-      lane, &rows, (AcuityTaps){ weights->column, 1, weights->taps.height, 1 }, sums);
+  acuity_convolve_stages (lane->backend)
+      ->correlate (lane, input, (AcuityTaps){ weights->row, width, 1, width }, &rows);
+  acuity_convolve_stages (lane->backend)
+      ->correlate (lane, &rows, (AcuityTaps){ weights->column, 1, weights->taps.height, 1 }, sums);
   acuity_lane_rewind (lane, mark);
 }
 
@@ -169,7 +177,7 @@ acuity_correlator_apply (AcuityCorrelator *correlator, AcuityLane *lane, const A
   else if (correlator->method.kind == ACUITY_METHOD_SEPARABLE)
     apply_separable (&correlator->weights, lane, input, sums);
   else
-    lane->backend->convolve.correlate (lane, input, correlator->weights.taps, sums);
+    acuity_convolve_stages (lane->backend)->correlate (lane, input, correlator->weights.taps, sums);
 }
 
 gsize
@@ -186,7 +194,7 @@ acuity_correlator_scratch_bytes (const AcuityCorrelator *correlator, int width, 
 
   transforms = acuity_divide_up (width, method->across.block)
                * acuity_divide_up (height, method->down.block) * acuity_divide_up (planes, 2);
-  bytes = correlator->backend->convolve.fft_scratch_bytes (method->across.size, method->down.size,
-                                                           transforms);
+  bytes = acuity_convolve_stages (correlator->backend)
+              ->fft_scratch_bytes (method->across.size, method->down.size, transforms);
   return correlator->precision == ACUITY_PRECISION_SINGLE ? bytes : MAX (2 * bytes, rows);
 }

@@ -1,7 +1,7 @@
 /* Overlap-save correlation with FFTW. The two-dimensional transform is put together here from
  * one-dimensional ones, so that each column is transformed, multiplied and transformed back while
  * it is in the cache, and rows of padding are skipped. */
-#include "core/cpu/stages.h"
+#include "core/filters/convolve/cpu-stages.h"
 #include "core/lib/fft/fftw-plans.h"
 
 #include <fftw3.h>
@@ -46,13 +46,19 @@ fft_scratch_bytes (int width, int height, int transforms)
   return acuity_spectrum_bytes (work_pitch (width), height + PREFETCH_ROWS, FALSE);
 }
 
+static gpointer
+plan_for (AcuityLane *lane, int size, gboolean wide)
+{
+  return acuity_lane_ok (lane) ? acuity_fftw_plan (size, wide, &lane->error) : NULL;
+}
+
 static Block
 block_new (AcuityLane *lane, const AcuitySpectrum *spectrum)
 {
   return (Block){
     .spectrum = spectrum,
-    .row_plan = acuity_fftw_plan (spectrum->width, spectrum->wide),
-    .column_plan = acuity_fftw_plan (spectrum->height, spectrum->wide),
+    .row_plan = plan_for (lane, spectrum->width, spectrum->wide),
+    .column_plan = plan_for (lane, spectrum->height, spectrum->wide),
     .work = acuity_lane_scratch (lane, fft_scratch_bytes (spectrum->width, spectrum->height, 1)
                                            * (spectrum->wide ? 2 : 1)),
     .work_pitch = work_pitch (spectrum->width),

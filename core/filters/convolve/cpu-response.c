@@ -1,5 +1,5 @@
 /* What follows the weighted sums: window sums, edges and the response. */
-#include "core/cpu/stages.h"
+#include "core/filters/convolve/cpu-stages.h"
 
 /* ---- Window sums ---- */
 
@@ -163,9 +163,12 @@ finish_tile (AcuityLane *lane, const AcuityFinish *finish)
 }
 
 void
-acuity_add_response_stages (AcuityConvolveStages *stages)
+ACUITY_FOR_ISA (acuity_convolve_fill) (AcuityConvolveStages *stages)
 {
   stages->window_sum = window_sum;
   stages->mend_edges = mend_edges;
   stages->finish = finish_tile;
+  acuity_add_direct_stage (stages);
+  acuity_add_rgba_stage (stages);
+  acuity_add_fft_stages (stages);
 }

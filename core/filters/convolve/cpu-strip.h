@@ -1,7 +1,7 @@
 /* The strip of sums that direct correlation keeps in registers. */
 #pragma once
 
-#include "core/cpu/stages.h"
+#include "core/filters/convolve/cpu-stages.h"
 
 #define VECTORS 4
 #if ACUITY_LANES == 4

@@ -1,6 +1,7 @@
 #include "core/filters/convolve/kernel.h"
 
 #include "core/error.h"
+#include "core/memory.h"
 
 #include <math.h>
 
@@ -8,6 +9,7 @@ AcuityKernel *
 acuity_kernel_new (int width, int height, GError **error)
 {
   AcuityKernel *kernel;
+  double *values;
 
   if (width > ACUITY_KERNEL_MAX_SIZE || height > ACUITY_KERNEL_MAX_SIZE)
     {
@@ -15,8 +17,11 @@ acuity_kernel_new (int width, int height, GError **error)
                      height, ACUITY_KERNEL_MAX_SIZE);
       return NULL;
     }
+  values = acuity_host_allocate_zeros (sizeof *values * width * height, error);
+  if (!values)
+    return NULL;
   kernel = g_new (AcuityKernel, 1);
-  *kernel = (AcuityKernel){ width, height, g_new0 (double, (gsize)width *height) };
+  *kernel = (AcuityKernel){ width, height, values };
   return kernel;
 }
 
@@ -35,7 +40,7 @@ acuity_kernel_new_product (const double *row, int width, const double *column, i
 void
 acuity_kernel_free (AcuityKernel *kernel)
 {
-  g_free (kernel->values);
+  acuity_host_release (kernel->values);
   g_free (kernel);
 }
 

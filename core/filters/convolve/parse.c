@@ -155,8 +155,9 @@ parse (char *text, gsize length, gboolean one_row, GError **error)
       acuity_refuse (error, _ ("it is empty: there are no numbers"));
       return NULL;
     }
-  kernel = g_new (AcuityKernel, 1);
-  *kernel = (AcuityKernel){ rows.width, rows.rows, g_array_steal (values, NULL) };
+  kernel = acuity_kernel_new (rows.width, rows.rows, error);
+  if (kernel)
+    memcpy (kernel->values, values->data, acuity_kernel_count (kernel) * sizeof (double));
   return kernel;
 }
 

@@ -49,41 +49,48 @@ static const AcuityChoice spaces[] = {
 };
 
 #define FIELD(type, field) ACUITY_PARAM_##type, .offset = offsetof (AcuityConvolveSettings, field)
+#define BIT(shape) (1U << ACUITY_SHAPE_##shape)
+#define FOR_SHAPES(bits) .for_choice = "shape", .for_values = (bits), .measures_again = TRUE
 
 /* Numbers are the default, the range, and the slider's range. */
 const AcuityParam acuity_convolve_params[] = {
   { "shape", N_ ("_Kernel"), N_ ("A ready-made kernel, or where your own comes from"),
-    FIELD (CHOICE, shape), .choices = shapes },
+    FIELD (CHOICE, shape), .choices = shapes, .measures_again = TRUE },
   { "sigma", N_ ("Sig_ma"), N_ ("Standard deviation of the Gaussian, in pixels"),
-    FIELD (DOUBLE, sigma), 2, 0.01, 511, 0.3, 50, "pixel-distance" },
+    FIELD (DOUBLE, sigma), 2, 0.01, 511, 0.3, 50, "pixel-distance",
+    FOR_SHAPES (BIT (GAUSSIAN) | BIT (SHARPEN) | BIT (DOG) | BIT (LOG) | BIT (GABOR)) },
   { "radius", N_ ("Radi_us"), N_ ("Distance from the kernel's center to its edge, in pixels"),
-    FIELD (DOUBLE, radius), 8, 0, 2047, 0, 128, "pixel-distance" },
+    FIELD (DOUBLE, radius), 8, 0, 2047, 0, 128, "pixel-distance",
+    FOR_SHAPES (BIT (BOX) | BIT (DISC) | BIT (POLYGON) | BIT (MOTION)) },
   { "angle", N_ ("_Angle"), N_ ("Direction in degrees, clockwise from the right"),
-    FIELD (DOUBLE, angle), 0, -360, 360, -180, 180, "degree" },
+    FIELD (DOUBLE, angle), 0, -360, 360, -180, 180, "degree",
+    FOR_SHAPES (BIT (POLYGON) | BIT (MOTION) | BIT (GABOR) | BIT (SOBEL) | BIT (EMBOSS)) },
   { "sides", N_ ("Sid_es"), N_ ("Number of sides of the polygon"), FIELD (INT, sides), 6, 3, 64, 3,
-    12 },
+    12, FOR_SHAPES (BIT (POLYGON)) },
   { "amount", N_ ("Amo_unt"), N_ ("Strength of the sharpening or the relief"),
-    FIELD (DOUBLE, amount), 1, 0, 100, 0, 5 },
+    FIELD (DOUBLE, amount), 1, 0, 100, 0, 5, FOR_SHAPES (BIT (SHARPEN) | BIT (EMBOSS)) },
   { "ratio", N_ ("Rat_io"), N_ ("Sigma of the wider Gaussian over that of the narrower one"),
-    FIELD (DOUBLE, ratio), 1.6, 1.01, 100, 1.1, 5 },
+    FIELD (DOUBLE, ratio), 1.6, 1.01, 100, 1.1, 5, FOR_SHAPES (BIT (DOG)) },
   { "wavelength", N_ ("Wav_elength"), N_ ("Length of one wave, in pixels"),
-    FIELD (DOUBLE, wavelength), 6, 2, 4095, 2, 100, "pixel-distance" },
+    FIELD (DOUBLE, wavelength), 6, 2, 4095, 2, 100, "pixel-distance", FOR_SHAPES (BIT (GABOR)) },
   { "phase", N_ ("P_hase"), N_ ("Phase of the wave in degrees: 0 finds lines, 90 finds edges"),
-    FIELD (DOUBLE, phase), 0, -360, 360, -180, 180, "degree" },
+    FIELD (DOUBLE, phase), 0, -360, 360, -180, 180, "degree", FOR_SHAPES (BIT (GABOR)) },
   { "aspect", N_ ("Elongat_ion"),
     N_ ("Length of the kernel along its stripes over that across them"), FIELD (DOUBLE, aspect), 1,
-    0.05, 20, 0.25, 4 },
+    0.05, 20, 0.25, 4, FOR_SHAPES (BIT (GABOR)) },
   { "kernel", N_ ("_Matrix"),
     N_ ("The weights, one row a line. Text from NumPy, MATLAB, spreadsheets, ImageMagick and G'MIC "
         "can be pasted"),
-    FIELD (TEXT, kernel), .initial_text = "1 2 1\n2 4 2\n1 2 1", .multiline = TRUE },
+    FIELD (TEXT, kernel), .initial_text = "1 2 1\n2 4 2\n1 2 1", .multiline = TRUE,
+    FOR_SHAPES (BIT (MATRIX)), .implies = TRUE },
   { "kernel-x", N_ ("Row (_x)"), N_ ("The weights from left to right; empty for none"),
-    FIELD (TEXT, kernel_x), .initial_text = "" },
+    FIELD (TEXT, kernel_x), .initial_text = "", FOR_SHAPES (BIT (SEPARABLE)), .implies = TRUE },
   { "kernel-y", N_ ("Column (_y)"), N_ ("The weights from top to bottom; empty for none"),
-    FIELD (TEXT, kernel_y), .initial_text = "" },
-  { "kernel-file", N_ ("F_ile"), N_ ("A text file with the weights"), FIELD (FILE, kernel_file) },
+    FIELD (TEXT, kernel_y), .initial_text = "", FOR_SHAPES (BIT (SEPARABLE)), .implies = TRUE },
+  { "kernel-file", N_ ("F_ile"), N_ ("A text file with the weights"), FIELD (FILE, kernel_file),
+    FOR_SHAPES (BIT (FILE)), .implies = TRUE },
   { "kernel-layer", N_ ("La_yer"), N_ ("A layer whose brightness is the point-spread function"),
-    ACUITY_PARAM_LAYER },
+    ACUITY_PARAM_LAYER, FOR_SHAPES (BIT (LAYER)), .implies = TRUE },
   { "border", N_ ("_Border"), N_ ("What the kernel finds outside the layer"),
     FIELD (CHOICE, border), .choices = borders },
   { "response", N_ ("Respo_nse"),
@@ -106,38 +113,6 @@ const AcuityParam acuity_convolve_params[] = {
   { NULL },
 };
 
-#define BIT(shape) (1U << ACUITY_SHAPE_##shape)
-
-guint
-acuity_convolve_shapes_using (const char *name)
-{
-  static const struct
-  {
-    const char *name;
-    guint shapes;
-  } uses[] = {
-    { "sigma", BIT (GAUSSIAN) | BIT (SHARPEN) | BIT (DOG) | BIT (LOG) | BIT (GABOR) },
-    { "radius", BIT (BOX) | BIT (DISC) | BIT (POLYGON) | BIT (MOTION) },
-    { "angle", BIT (POLYGON) | BIT (MOTION) | BIT (GABOR) | BIT (SOBEL) | BIT (EMBOSS) },
-    { "sides", BIT (POLYGON) },
-    { "amount", BIT (SHARPEN) | BIT (EMBOSS) },
-    { "ratio", BIT (DOG) },
-    { "wavelength", BIT (GABOR) },
-    { "phase", BIT (GABOR) },
-    { "aspect", BIT (GABOR) },
-    { "kernel", BIT (MATRIX) },
-    { "kernel-x", BIT (SEPARABLE) },
-    { "kernel-y", BIT (SEPARABLE) },
-    { "kernel-file", BIT (FILE) },
-    { "kernel-layer", BIT (LAYER) },
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (uses); i++)
-    if (g_str_equal (uses[i].name, name))
-      return uses[i].shapes;
-  return 0;
-}
-
 static AcuityKernel *
 separable_kernel (const AcuityConvolveSettings *settings, GError **error)
 {
@@ -152,9 +127,43 @@ separable_kernel (const AcuityConvolveSettings *settings, GError **error)
   return NULL;
 }
 
-AcuityKernel *
-acuity_convolve_settings_kernel (const AcuityConvolveSettings *settings, GError **error)
+/* Brightness times alpha, in the space that the picture is filtered in. */
+static AcuityKernel *
+layer_kernel (const AcuityLayer *layer, AcuitySpace space, GError **error)
 {
+  const AcuityRect all = acuity_surface_rect (layer->surface, layer->x, layer->y);
+  g_autoptr (AcuityKernel) kernel = acuity_kernel_new (all.width, all.height, error);
+  AcuityConverter converter;
+  const AcuitySurface *grey = acuity_converter_init (
+      &converter, layer, all,
+      babl_format_with_space (space == ACUITY_SPACE_LINEAR ? "YA float" : "Y'A float",
+                              layer->format));
+
+  if (!kernel)
+    return NULL;
+  /* A pixel has the size of a weight, and is read into its place. */
+  acuity_surface_read_padded (
+      grey, acuity_surface_rect (grey, 0, 0), ACUITY_PAD_NONE,
+      (AcuityPixels){ (guint8 *)kernel->values, all.width * sizeof *kernel->values });
+  for (gsize i = 0; i < acuity_kernel_count (kernel); i++)
+    {
+      float pixel[2];
+
+      memcpy (pixel, &kernel->values[i], sizeof pixel);
+      kernel->values[i] = acuity_premultiply (pixel[0], pixel[1]);
+    }
+  if (isnormal (acuity_kernel_mass (kernel)))
+    return g_steal_pointer (&kernel);
+  acuity_refuse (error, _ ("It is all black or transparent, or holds NaN or Inf."));
+  return NULL;
+}
+
+AcuityKernel *
+acuity_convolve_settings_kernel (const AcuityConvolveSettings *settings, const AcuityLayer *layer,
+                                 GError **error)
+{
+  AcuityKernel *kernel = NULL;
+
   switch (settings->shape)
     {
     case ACUITY_SHAPE_MATRIX:
@@ -167,8 +176,11 @@ acuity_convolve_settings_kernel (const AcuityConvolveSettings *settings, GError 
       acuity_refuse (error, _ ("No kernel file is chosen."));
       return NULL;
     case ACUITY_SHAPE_LAYER:
-      acuity_refuse (error, _ ("No kernel layer is chosen."));
-      return NULL;
+      if (!layer)
+        acuity_refuse (error, _ ("No kernel layer is chosen."));
+      else if (!(kernel = layer_kernel (layer, settings->space, error)))
+        g_prefix_error (error, _ ("The kernel layer \"%s\": "), layer->name);
+      return kernel;
     default:
       return acuity_kernel_preset (settings, error);
     }

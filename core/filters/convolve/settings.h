@@ -2,7 +2,9 @@
 #pragma once
 
 #include "core/filters/convolve/kernel.h"
+#include "core/filters/convolve/method.h"
 #include "core/params.h"
+#include "core/surface.h"
 
 #include <gio/gio.h>
 
@@ -42,16 +44,15 @@ typedef struct
   double gain, offset;
   int space;  /* AcuitySpace */
   int device; /* AcuityDevice */
+
+  AcuityMethodKind method; /* No parameter: tests and benchmarks may overrule the costs. */
 } AcuityConvolveSettings;
 
 extern const AcuityParam acuity_convolve_params[];
 
-/* The shapes that use a parameter, one bit each; 0 for a parameter that is not about the shape. */
-guint acuity_convolve_shapes_using (const char *name);
-
-/* For every shape but `layer`, which only the plug-in can read. */
+/* `layer` is the kernel's, or NULL. */
 AcuityKernel *acuity_convolve_settings_kernel (const AcuityConvolveSettings *settings,
-                                               GError **error);
+                                               const AcuityLayer *layer, GError **error);
 
 static inline void
 acuity_convolve_settings_clear (AcuityConvolveSettings *settings)

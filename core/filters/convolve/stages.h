@@ -4,10 +4,9 @@
 
 #include "core/filters/convolve/formulas.h"
 #include "core/format.h"
+#include "core/stages.h"
 
 #include <glib.h>
-
-typedef struct AcuityLane AcuityLane;
 
 /* Weights in host memory, row by row. */
 typedef struct
@@ -74,3 +73,5 @@ typedef struct
    * other than Hmax. Its scratch is one copy of `from`. */
   void (*filter_rgba) (AcuityLane *lane, const AcuityRgbaPass *pass);
 } AcuityConvolveStages;
+
+ACUITY_DECLARE_STAGES (AcuityConvolveStages, convolve);

@@ -48,7 +48,9 @@ acuity_prepared_kernel_new (const AcuityKernel *kernel, gboolean normalize, gboo
       return NULL;
     }
 
-  taps = g_new (float, count + kernel->width + kernel->height);
+  taps = acuity_host_allocate (sizeof *taps * (count + kernel->width + kernel->height), error);
+  if (!taps)
+    return NULL;
   row = taps + count;
   column = row + kernel->width;
   prepared = g_new (AcuityPreparedKernel, 1);
@@ -81,14 +83,15 @@ acuity_prepared_kernel_new (const AcuityKernel *kernel, gboolean normalize, gboo
   return prepared;
 }
 
-void
-acuity_prepared_kernel_sum_areas (AcuityPreparedKernel *kernel)
+gboolean
+acuity_prepared_kernel_sum_areas (AcuityPreparedKernel *kernel, GError **error)
 {
   AcuityTaps taps = kernel->weights.taps;
   gsize pitch = (gsize)taps.width + 1;
 
-  kernel->summed_area = g_new0 (double, pitch *(taps.height + 1));
-  for (int y = 0; y < taps.height; y++)
+  kernel->summed_area
+      = acuity_host_allocate_zeros (sizeof (double) * pitch * (taps.height + 1), error);
+  for (int y = 0; kernel->summed_area && y < taps.height; y++)
     {
       double *above = kernel->summed_area + y * pitch + 1;
       double row_sum = 0.0;
@@ -99,12 +102,13 @@ acuity_prepared_kernel_sum_areas (AcuityPreparedKernel *kernel)
           above[pitch + x] = above[x] + row_sum;
         }
     }
+  return kernel->summed_area != NULL;
 }
 
 void
 acuity_prepared_kernel_free (AcuityPreparedKernel *kernel)
 {
-  g_free (kernel->summed_area);
-  g_free (kernel->memory);
+  acuity_host_release (kernel->summed_area);
+  acuity_host_release (kernel->memory);
   g_free (kernel);
 }

@@ -21,7 +21,7 @@ typedef struct
 /* Refuses weights that single precision cannot hold. */
 AcuityPreparedKernel *acuity_prepared_kernel_new (const AcuityKernel *kernel, gboolean normalize,
                                                   gboolean flip, GError **error);
-void acuity_prepared_kernel_sum_areas (AcuityPreparedKernel *kernel);
+gboolean acuity_prepared_kernel_sum_areas (AcuityPreparedKernel *kernel, GError **error);
 void acuity_prepared_kernel_free (AcuityPreparedKernel *kernel);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (AcuityPreparedKernel, acuity_prepared_kernel_free)

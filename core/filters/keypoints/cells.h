@@ -8,23 +8,27 @@
 typedef struct
 {
   AcuityRect bounds;
-  int columns, rows;
-  GArray **points; /* For each cell, row by row: the points' indices, rising, or NULL for none. */
+  int columns;
+  gsize *starts; /* For each cell, row by row, where its points begin; and then their end. */
+  int *points;   /* Their indices, rising within a cell. */
+  GArray *used;  /* AcuityRect: the cells that have any. */
 } AcuitySiftCells;
 
-/* A point reaches `scales` times its scale plus `pixels`, both across and down. */
-void acuity_sift_cells_init (AcuitySiftCells *cells, const AcuityKeypoints *keypoints, int width,
-                             int height, float scales, float pixels);
+/* A point reaches `scales` times its scale plus `pixels`, both across and down. `cells` must be
+ * zeroed. */
+gboolean acuity_sift_cells_init (AcuitySiftCells *cells, const AcuityKeypoints *keypoints,
+                                 int width, int height, float scales, float pixels, GError **error);
 void acuity_sift_cells_clear (AcuitySiftCells *cells);
 
-static inline AcuityRect
-acuity_sift_cell_rect (const AcuitySiftCells *cells, int cell)
+/* The points of the cell that `tile` lies in. */
+static inline const int *
+acuity_sift_cell_points (const AcuitySiftCells *cells, AcuityRect tile, gsize *count)
 {
-  const int size = ACUITY_SIFT_CELL_SIZE;
+  const gsize *start = cells->starts + (gsize)(tile.y / ACUITY_SIFT_CELL_SIZE) * cells->columns
+                       + tile.x / ACUITY_SIFT_CELL_SIZE;
 
-  return acuity_rect_intersect (
-      (AcuityRect){ cell % cells->columns * size, cell / cells->columns * size, size, size },
-      cells->bounds);
+  *count = start[1] - start[0];
+  return cells->points + start[0];
 }
 
 /* The pixels of `bounds` within `reach` of a point, across and down. */

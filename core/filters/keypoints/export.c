@@ -1,7 +1,7 @@
 #include "core/filters/keypoints/export.h"
 
 #include "core/error.h"
-#include "core/lib/sift/settings.h"
+#include "core/filters/keypoints/settings.h"
 
 #define N_FIELDS 5
 
@@ -53,13 +53,14 @@ write_header (FILE *file, AcuityExportFormat format, const AcuityKeypoints *keyp
       fputs ("\n", file);
       break;
     case ACUITY_EXPORT_JSON:
-      fprintf (file,
-               "{\n  \"format\": \"acuity-keypoints\",\n  \"version\": 1,\n"
-               "  \"width\": %d,\n  \"height\": %d,\n  \"descriptor\": \"%s\",\n"
-               "  \"count\": %d,\n  \"keypoints\": [\n",
-               width, height,
-               acuity_params_find (acuity_sift_params, "descriptor")->choices[keypoints->kind].nick,
-               keypoints->count);
+      fprintf (
+          file,
+          "{\n  \"format\": \"acuity-keypoints\",\n  \"version\": 1,\n"
+          "  \"width\": %d,\n  \"height\": %d,\n  \"descriptor\": \"%s\",\n"
+          "  \"count\": %d,\n  \"keypoints\": [\n",
+          width, height,
+          acuity_params_find (acuity_keypoint_params, "descriptor")->choices[keypoints->kind].nick,
+          keypoints->count);
       break;
     }
 }

@@ -1,1 +1,1 @@
-core_sources += files('cells.c', 'export.c', 'outputs.c', 'overlay.c', 'patches.c')
+core_sources += files('cells.c', 'export.c', 'keypoints.c', 'overlay.c', 'patches.c', 'settings.c')

@@ -3,7 +3,7 @@
 #include "core/filters/keypoints/overlay.h"
 
 #include "core/filters/keypoints/cells.h"
-#include "core/parallel.h"
+#include "core/tiler.h"
 
 /* Half a line's width, in pixels: large circles get bolder ones. */
 #define LINE 0.55F
@@ -12,22 +12,17 @@
 #define EDGE_OPACITY 0.8F
 
 #define MARGIN (LINE + EDGE + 0.5F)
-#define CELLS_AT_ONCE 32
 
 static const float line_color[] = { 255, 240, 40 };
 
 typedef struct
 {
+  AcuityPlan plan;
   const AcuityKeypoints *keypoints;
   const AcuitySiftCells *cells;
-  int first_cell;
-  guint8 *pixels; /* One whole cell after another. */
 } Drawing;
 
 typedef float Distances[ACUITY_SIFT_CELL_SIZE][ACUITY_SIFT_CELL_SIZE];
-
-#define CELL_STRIDE ((gsize)4 * ACUITY_SIFT_CELL_SIZE)
-#define CELL_BYTES (CELL_STRIDE * ACUITY_SIFT_CELL_SIZE)
 
 static void
 add_point (const AcuityKeypoint *point, AcuityRect cell, Distances distances)
@@ -68,50 +63,53 @@ shade (float distance, guint8 *pixel)
 }
 
 static void
-draw_cells (int start, int end, gpointer data)
+draw_cell (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 {
-  const Drawing *drawing = data;
-  g_autofree Distances *distances = g_new0 (Distances, 1);
+  const Drawing *drawing = (const Drawing *)plan;
+  const AcuityRect cell = tile->rect;
+  Distances *distances = acuity_lane_scratch (lane, sizeof *distances);
+  gsize count;
+  const int *points = acuity_sift_cell_points (drawing->cells, cell, &count);
 
-  for (int i = start; i < end; i++)
+  if (!distances)
+    return;
+  for (int y = 0; y < cell.height; y++)
+    for (int x = 0; x < cell.width; x++)
+      (*distances)[y][x] = MARGIN;
+  for (gsize i = 0; i < count; i++)
+    add_point (&drawing->keypoints->points[points[i]], cell, *distances);
+  for (int y = 0; y < cell.height; y++)
     {
-      const GArray *list = drawing->cells->points[drawing->first_cell + i];
-      AcuityRect cell = acuity_sift_cell_rect (drawing->cells, drawing->first_cell + i);
+      guint8 *row = memset (tile->output.data + y * tile->output.stride, 0, (gsize)4 * cell.width);
 
-      if (!list)
-        continue;
-      for (int y = 0; y < cell.height; y++)
-        for (int x = 0; x < cell.width; x++)
-          (*distances)[y][x] = MARGIN;
-      for (guint j = 0; j < list->len; j++)
-        add_point (&drawing->keypoints->points[g_array_index (list, int, j)], cell, *distances);
-      for (int y = 0; y < cell.height; y++)
-        for (gsize x = 0; x < (gsize)cell.width; x++)
-          shade ((*distances)[y][x], drawing->pixels + i * CELL_BYTES + y * CELL_STRIDE + 4 * x);
+      for (gsize x = 0; x < (gsize)cell.width; x++)
+        if ((*distances)[y][x] < 0.5F + EDGE)
+          shade ((*distances)[y][x], row + 4 * x);
     }
 }
 
-void
-acuity_sift_draw_overlay (const AcuityKeypoints *keypoints, const AcuitySurface *sink,
-                          const AcuityJob *job)
+static gsize
+scratch_bytes (const AcuityPlan *plan, int width, int height)
 {
-  g_autofree guint8 *pixels = g_malloc_n (CELLS_AT_ONCE, CELL_BYTES);
-  g_auto (AcuitySiftCells) cells;
-  int total;
+  return sizeof (Distances);
+}
 
-  acuity_sift_cells_init (&cells, keypoints, sink->width, sink->height,
-                          ACUITY_OVERLAY_RADIUS + LINE_A_SCALE, MARGIN);
-  total = cells.columns * cells.rows;
-  for (int first = 0; first < total; first += CELLS_AT_ONCE)
-    {
-      int count = MIN (CELLS_AT_ONCE, total - first);
+gboolean
+acuity_sift_draw_overlay (const AcuityKeypoints *keypoints, const AcuitySurface *sink,
+                          const AcuityJob *job, GError **error)
+{
+  const int size = ACUITY_SIFT_CELL_SIZE;
+  g_autoptr (AcuityFormat) format
+      = acuity_format_new (babl_format (ACUITY_OVERLAY_FORMAT), ACUITY_SPACE_PERCEPTUAL);
+  g_auto (AcuitySiftCells) cells = { 0 };
+  const Drawing drawing
+      = { { acuity_cpu_backend (), format, .blocks = { 0, 0, size, size }, .tile_width = size,
+            .tile_height = size, .scratch_bytes = scratch_bytes, .compute = draw_cell },
+          keypoints,
+          &cells };
 
-      acuity_parallel (job->threads, count, draw_cells,
-                       &(Drawing){ keypoints, &cells, first, pixels });
-      for (int i = 0; i < count; i++)
-        if (cells.points[first + i])
-          sink->write (acuity_sift_cell_rect (&cells, first + i),
-                       (AcuityPixels){ pixels + i * CELL_BYTES, CELL_STRIDE }, sink->data);
-      acuity_job_report (job, (double)(first + count) / total);
-    }
+  return acuity_sift_cells_init (&cells, keypoints, sink->width, sink->height,
+                                 ACUITY_OVERLAY_RADIUS + LINE_A_SCALE, MARGIN, error)
+         && acuity_tiler_run (&drawing.plan, sink, (gconstpointer)cells.used->data,
+                              (int)cells.used->len, job, error);
 }

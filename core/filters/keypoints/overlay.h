@@ -9,7 +9,7 @@
 #define ACUITY_OVERLAY_RADIUS 2.0F
 #define ACUITY_OVERLAY_FORMAT "R'G'B'A u8"
 
-/* Draws bright lines with dark edges, which show on any picture. `sink` must be transparent, has
- * ACUITY_OVERLAY_FORMAT, and is written on this thread. */
-void acuity_sift_draw_overlay (const AcuityKeypoints *keypoints, const AcuitySurface *sink,
-                               const AcuityJob *job);
+/* Draws bright lines with dark edges, which show on any picture. `sink` must be transparent, and
+ * have ACUITY_OVERLAY_FORMAT. */
+gboolean acuity_sift_draw_overlay (const AcuityKeypoints *keypoints, const AcuitySurface *sink,
+                                   const AcuityJob *job, GError **error);

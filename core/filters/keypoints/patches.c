@@ -2,8 +2,8 @@
  * one to do so finishes the patch. */
 #include "core/filters/keypoints/patches.h"
 
-#include "core/cpu/cpu.h"
 #include "core/filters/keypoints/cells.h"
+#include "core/lib/sift/stages.h"
 #include "core/tiler.h"
 
 enum
@@ -83,32 +83,33 @@ take_samples (const Cutter *cutter, const AcuityKeypoint *point, const AcuityIma
       }
 }
 
-static AcuityImage
-cut_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *input, AcuityRect tile)
+static void
+cut_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 {
   const Cutter *cutter = (const Cutter *)plan;
-  const GArray *list = cutter->cells->points[tile.y / ACUITY_SIFT_CELL_SIZE * cutter->cells->columns
-                                             + tile.x / ACUITY_SIFT_CELL_SIZE];
-  AcuityImage grey = acuity_lane_image (lane, input->width, input->height, 1);
+  const AcuityImage input = acuity_tile_unpack (plan, lane, tile, 0);
+  AcuityImage grey = acuity_lane_image (lane, input.width, input.height, 1);
+  gsize count;
+  const int *points = acuity_sift_cell_points (cutter->cells, tile->rect, &count);
 
-  lane->backend->sift.grey (lane, input, &grey);
-  for (guint i = 0; i < list->len && acuity_lane_ok (lane); i++)
+  acuity_sift_stages (lane->backend)->grey (lane, &input, &grey);
+  for (gsize i = 0; i < count && acuity_lane_poll (lane); i++)
     {
-      int index = g_array_index (list, int, i);
-      Unfinished *patch = &cutter->unfinished[index];
-      float *fresh = g_new (float, SAMPLES);
+      Unfinished *patch = &cutter->unfinished[points[i]];
+      float *fresh = acuity_host_allocate (SAMPLES * sizeof *fresh, &lane->error);
 
+      if (!fresh)
+        return;
       if (!g_atomic_pointer_compare_and_exchange (&patch->samples, NULL, fresh))
-        g_free (fresh);
-      take_samples (cutter, &cutter->keypoints->points[index], &grey, tile,
+        acuity_host_release (fresh);
+      take_samples (cutter, &cutter->keypoints->points[points[i]], &grey, tile->rect,
                     g_atomic_pointer_get (&patch->samples));
       if (g_atomic_int_dec_and_test (&patch->tiles_left))
         {
-          normalize (patch->samples, (gint8 *)cutter->patches[index]);
-          g_clear_pointer (&patch->samples, g_free);
+          normalize (patch->samples, (gint8 *)cutter->patches[points[i]]);
+          g_clear_pointer (&patch->samples, acuity_host_release);
         }
     }
-  return grey;
 }
 
 static gsize
@@ -117,23 +118,26 @@ scratch_bytes (const AcuityPlan *plan, int width, int height)
   return acuity_image_bytes (width + 1, height + 1, 1);
 }
 
-/* The cells that any patch meets. */
-static GArray *
-list_tiles (const AcuitySiftCells *cells, Unfinished *unfinished)
+static gboolean
+cut_all (const Cutter *cutter, const AcuityJob *job, GError **error)
 {
-  GArray *tiles = g_array_new (FALSE, FALSE, sizeof (AcuityRect));
+  const GArray *tiles = cutter->cells->used;
+  gboolean ok;
 
-  for (int cell = 0; cell < cells->columns * cells->rows; cell++)
+  for (guint tile = 0; tile < tiles->len; tile++)
     {
-      const GArray *list = cells->points[cell];
-      AcuityRect rect = acuity_sift_cell_rect (cells, cell);
+      gsize count;
+      const int *points = acuity_sift_cell_points (cutter->cells,
+                                                   g_array_index (tiles, AcuityRect, tile), &count);
 
-      if (list)
-        g_array_append_val (tiles, rect);
-      for (guint i = 0; list && i < list->len; i++)
-        unfinished[g_array_index (list, int, i)].tiles_left++;
+      for (gsize i = 0; i < count; i++)
+        cutter->unfinished[points[i]].tiles_left++;
     }
-  return tiles;
+  ok = acuity_tiler_run (&cutter->plan, NULL, (gconstpointer)tiles->data, (int)tiles->len, job,
+                         error);
+  for (int i = 0; i < cutter->keypoints->count; i++)
+    acuity_host_release (cutter->unfinished[i].samples);
+  return ok;
 }
 
 AcuityPatch *
@@ -143,30 +147,29 @@ acuity_sift_cut_patches (const AcuityKeypoints *keypoints, double magnification,
 {
   const int size = ACUITY_SIFT_CELL_SIZE;
   g_autoptr (AcuityFormat) working = acuity_format_new (format, ACUITY_SPACE_PERCEPTUAL);
-  g_autofree Unfinished *unfinished = g_new0 (Unfinished, keypoints->count);
-  g_autoptr (GArray) tiles = NULL;
-  g_auto (AcuitySiftCells) cells;
-  Cutter cutter = {
-    { acuity_cpu_backend (), working, .margins = { 0, 0, 1, 1 }, .padding = ACUITY_PAD_REPLICATE,
-      .blocks = { 0, 0, size, size }, .tile_width = size, .tile_height = size,
-      .scratch_bytes = scratch_bytes, .compute = cut_tile },
+  acuity_autorelease AcuityPatch *patches
+      = acuity_host_allocate (keypoints->count * sizeof *patches, error);
+  acuity_autorelease Unfinished *unfinished
+      = patches ? acuity_host_allocate_zeros (keypoints->count * sizeof *unfinished, error) : NULL;
+  g_auto (AcuitySiftCells) cells = { 0 };
+  const Cutter cutter = {
+    { acuity_cpu_backend (), .inputs = &(AcuityPlaced){ source, working }, .n_inputs = 1,
+      .margins = { 0, 0, 1, 1 }, .padding = ACUITY_PAD_REPLICATE, .blocks = { 0, 0, size, size },
+      .tile_width = size, .tile_height = size, .scratch_bytes = scratch_bytes,
+      .compute = cut_tile },
     keypoints,
     magnification,
     &cells,
     unfinished,
-    acuity_host_allocate (keypoints->count * sizeof (AcuityPatch), error),
+    patches,
   };
 
-  acuity_sift_cells_init (&cells, keypoints, source->width, source->height,
-                          (float)(magnification * G_SQRT2), 1);
-  tiles = list_tiles (&cells, unfinished);
-  if (cutter.patches
-      && !acuity_tiler_run (&cutter.plan, source, NULL, (gconstpointer)tiles->data, (int)tiles->len,
-                            job, error))
-    g_clear_pointer (&cutter.patches, acuity_host_release);
-  for (int i = 0; i < keypoints->count; i++)
-    g_free (unfinished[i].samples);
-  return cutter.patches;
+  return unfinished
+                 && acuity_sift_cells_init (&cells, keypoints, source->width, source->height,
+                                            (float)(magnification * G_SQRT2), 1, error)
+                 && cut_all (&cutter, job, error)
+             ? g_steal_pointer (&patches)
+             : NULL;
 }
 
 /* ---- The contact sheet ---- */

@@ -2,15 +2,14 @@
 #include "core/filters/photo/cpu-stages.h"
 #include "core/filters/photo/pixel-formulas.h"
 
-#define DEFINE_STAGE(name) ACUITY_DEFINE_PIXEL_STAGE (name, AcuityPhotoPixels, photo_##name, 1)
-#define LIST_STAGE(name) .name = run_##name,
+#define DEFINE_STAGE(name, Args) ACUITY_DEFINE_PIXEL_STAGE (name, Args, photo_##name, 1)
 
 PHOTO_PIXEL_STAGES (DEFINE_STAGE)
 
 void
-acuity_add_photo_stages (AcuityPhotoStages *stages)
+ACUITY_FOR_ISA (acuity_photo_fill) (AcuityPhotoStages *stages)
 {
   *stages = (AcuityPhotoStages){ .match = acuity_photo_match,
                                  .collaborate = acuity_photo_collaborate,
-                                 PHOTO_PIXEL_STAGES (LIST_STAGE) };
+                                 PHOTO_PIXEL_STAGES (ACUITY_STAGE_ENTRY) };
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/cpu/stages.h"
+#include "core/filters/photo/stages.h"
 
 #define acuity_photo_match ACUITY_FOR_ISA (acuity_photo_match)
 #define acuity_photo_collaborate ACUITY_FOR_ISA (acuity_photo_collaborate)

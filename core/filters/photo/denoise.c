@@ -1,48 +1,52 @@
 #include "core/filters/photo/denoise.h"
 
-#include "core/device.h"
+#include "core/error.h"
 #include "core/filters/photo/steps.h"
-#include "core/tiler.h"
 
 #define TILE_SIDE 800
 
 typedef struct
 {
-  AcuityPlan plan;
+  AcuityWork work;
+  AcuityPlaced input;
   const AcuityPhotoEffort *effort;
-  const AcuityPhotoTables *tables;
-  const AcuityCanvas *canvas;
-  const AcuityJob *job;
-  int lane_threads;
+  AcuityPhotoTables *tables;
 } Denoiser;
 
+ACUITY_DEFINE_STAGES (AcuityPhotoStages, photo)
+
 /* A camera's noise is most even in the encoded values. */
-static AcuityFormat *
-format_for (const AcuityCanvas *canvas)
+static AcuitySpace
+space_for (const AcuityLayer *layer)
 {
-  return acuity_format_new_for (canvas->format, !canvas->is_coverage, ACUITY_SPACE_PERCEPTUAL);
+  return layer->is_coverage ? acuity_stored_space (layer->format) : ACUITY_SPACE_PERCEPTUAL;
 }
 
-gboolean
-acuity_photo_measure (const AcuityCanvas *canvas, const AcuityJob *job, AcuityPhotoNoise *noise,
-                      GError **error)
+static GBytes *
+measure (const AcuityTask *task, const AcuityJob *job, GError **error)
 {
-  g_autoptr (AcuityFormat) format = format_for (canvas);
+  const AcuityLayer *layer = task->inputs;
+  g_autoptr (AcuityFormat) format = acuity_format_new (layer->format, space_for (layer));
   g_auto (AcuityPhotoSurvey) survey = { 0 };
+  AcuityPhotoNoise noise;
 
-  if (!acuity_photo_survey (&survey, canvas->source, format, job, error))
-    return FALSE;
-  acuity_photo_noise_fit (noise, &survey);
-  return TRUE;
+  if (!acuity_photo_survey (&survey, layer->surface, format, job, error))
+    return NULL;
+  acuity_photo_noise_fit (&noise, &survey);
+  return g_bytes_new (&noise, sizeof noise);
 }
 
-static AcuityImage
-compute_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *input, AcuityRect tile)
+static void
+compute_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 {
   const Denoiser *self = (const Denoiser *)plan;
+  AcuityImage input = acuity_tile_unpack (plan, lane, tile, 0);
+  AcuityImage result;
 
-  lane->threads = self->lane_threads;
-  return acuity_photo_steps (lane, self->effort, self->tables, input, tile);
+  if (!acuity_lane_ok (lane))
+    return;
+  result = acuity_photo_steps (lane, self->effort, self->tables, &input, tile->rect);
+  acuity_pack_from (lane, &result, plan->format, tile->output);
 }
 
 static gsize
@@ -53,63 +57,72 @@ scratch_bytes (const AcuityPlan *plan, int width, int height)
                                      height + 2 * plan->margins.top);
 }
 
-/* The margins are wide, so tiles are large, and the memory cap may hold fewer than there are
- * threads. Several threads then work on each, so that none is idle. */
 static gboolean
-attempt (const AcuityBackend *backend, gpointer data, GError **error)
+prepare (AcuityWork *work, GError **error)
 {
-  Denoiser *self = data;
-  AcuityRect area = self->canvas->area;
-  AcuityJob job = *self->job;
-
-  self->plan.backend = backend;
-  self->plan.blocks = (AcuityRect){ area.x, area.y, 1, 1 };
-  self->plan.tile_width = acuity_even_part (area.width, TILE_SIDE);
-  self->plan.tile_height = acuity_even_part (area.height, TILE_SIDE);
-  self->lane_threads
-      = acuity_divide_up (job.threads, acuity_tiler_count_lanes (&self->plan, area, &job));
-  if (!backend->is_gpu)
-    job.threads = acuity_divide_up (job.threads, self->lane_threads);
-  return acuity_tiler_run (&self->plan, self->canvas->source, self->canvas->sink, &area, 1, &job,
-                           error);
-}
-
-static const AcuityBackend *
-choose_backend (const Denoiser *self, const AcuityPhotoRequest *request)
-{
-  double megapixels = 1e-6 * (self->canvas->area.width + self->plan.margins.left)
-                      * (self->canvas->area.height + self->plan.margins.top);
-
-  if (request->backend)
-    return request->backend;
-  return acuity_device_choose (request->settings.device, request->gpu,
-                               megapixels * self->effort->cpu_seconds / self->job->threads,
-                               megapixels * self->effort->gpu_seconds);
-}
-
-gboolean
-acuity_photo_denoise (const AcuityPhotoRequest *request, const AcuityCanvas *canvas, AcuityJob *job,
-                      GError **error)
-{
-  g_autoptr (AcuityFormat) format = format_for (canvas);
-  g_autofree AcuityPhotoTables *tables = NULL;
-  Denoiser self
-      = { .effort = acuity_photo_effort (request->settings.quality), .canvas = canvas, .job = job };
-  AcuityPhotoNoise measured;
+  Denoiser *self = (Denoiser *)work;
+  const AcuityTask *task = work->task;
+  const AcuityPhotoSettings *settings = task->settings;
+  const AcuityFormat *format
+      = acuity_work_format (work, task->inputs->format, TRUE, space_for (task->inputs));
+  double pixels;
   int margin;
 
-  if (!request->noise && !acuity_photo_measure (canvas, job, &measured, error))
-    return FALSE;
-  self.tables = tables
-      = acuity_photo_tables_new (request->noise ? request->noise : &measured, &request->settings);
-  margin = acuity_photo_margin (self.effort, tables);
-  self.plan = (AcuityPlan){
+  self->input = (AcuityPlaced){ task->inputs->surface, format };
+  self->effort = acuity_photo_effort (settings->quality);
+  self->tables = acuity_photo_tables_new (g_bytes_get_data (task->facts, NULL), settings);
+  margin = acuity_photo_margin (self->effort, self->tables);
+  pixels = (double)(task->area.width + margin) * (task->area.height + margin);
+  work->cost = (AcuityCost){ 1e-6 * pixels * self->effort->cpu_seconds,
+                             1e-6 * pixels * self->effort->gpu_seconds,
+                             2.5 * pixels * acuity_format_transfer_bytes (format) };
+  work->plan = (AcuityPlan){
     .format = format,
+    .inputs = &self->input,
+    .n_inputs = 1,
     .margins = acuity_margins_all (margin),
     .padding = ACUITY_PAD_MIRROR,
+    .shares_tiles = TRUE,
     .scratch_bytes = scratch_bytes,
     .compute = compute_tile,
   };
-  return acuity_device_run (request->settings.device, choose_backend (&self, request), attempt,
-                            &self, job, error);
+  return TRUE;
 }
+
+/* The margins are wide, so tiles are large. */
+static void
+plan_tiles (AcuityWork *work, const AcuityJob *job)
+{
+  const AcuityRect area = work->task->area;
+
+  work->plan.blocks = (AcuityRect){ area.x, area.y, 1, 1 };
+  work->plan.tile_width = acuity_even_part (area.width, TILE_SIDE);
+  work->plan.tile_height = acuity_even_part (area.height, TILE_SIDE);
+}
+
+static void
+clear (AcuityWork *work)
+{
+  g_free (((Denoiser *)work)->tables);
+}
+
+const AcuityFilter acuity_photo_filter = {
+  .name = "denoise-photo",
+  .title = N_ ("Denoise Photo"),
+  .label = N_ ("Denoise _Photo..."),
+  .summary = N_ ("Measure a photo's noise and remove it, keeping the detail"),
+  .help = N_ ("Measures the noise by channel, brightness and scale, and filters groups of similar "
+              "blocks together (BM3D)."),
+  .product = ACUITY_MAKES_PIXELS,
+  .live_label = N_ ("Denoise Photo (L_ive)..."),
+  .live_summary = N_ ("Remove a photo's noise, on the canvas and editable later"),
+  .live_categories = "enhance:noise-reduction",
+  .params = acuity_photo_params,
+  .settings_size = sizeof (AcuityPhotoSettings),
+  .measure = measure,
+  .measures_at = acuity_photo_survey_reads,
+  .work_size = sizeof (Denoiser),
+  .prepare = prepare,
+  .plan = plan_tiles,
+  .clear = clear,
+};

@@ -23,7 +23,7 @@ const AcuityParam acuity_photo_params[] = {
     FIELD (CHOICE, noise), .choices = sources },
   { "sigma", N_ ("Si_gma (8-bit levels)"),
     N_ ("The given noise's standard deviation, in 8-bit levels"), FIELD (DOUBLE, sigma), 10, 0, 255,
-    0, 60 },
+    0, 60, .for_choice = "noise", .for_values = 1U << ACUITY_PHOTO_NOISE_MANUAL, .implies = TRUE },
   { "luma", N_ ("Lu_minance strength"),
     N_ ("Scales the noise in brightness: under 1 keeps grain, and over 1 smooths more"),
     FIELD (DOUBLE, luma), 1, 0, 10, 0, 3 },

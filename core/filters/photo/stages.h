@@ -3,8 +3,7 @@
 #pragma once
 
 #include "core/formula.h"
-
-typedef struct AcuityLane AcuityLane;
+#include "core/stages.h"
 
 #define PHOTO_BLOCK 8
 #define PHOTO_BLOCK_AREA (PHOTO_BLOCK * PHOTO_BLOCK)
@@ -62,17 +61,20 @@ typedef struct
   float clipped_noise[2]; /* The deviation of noise that was cut off at 0, and at 1. */
 } AcuityPhotoPixels;
 
-#define PHOTO_PIXEL_STAGES(STAGE) STAGE (split) STAGE (reduce) STAGE (correct) STAGE (join)
-#define PHOTO_DECLARE_STAGE(name) AcuityPhotoPixelStage name;
-
-typedef void (*AcuityPhotoPixelStage) (AcuityLane *lane, const AcuityPhotoPixels *args);
+#define PHOTO_PIXEL_STAGES(STAGE)                                                                  \
+  STAGE (split, AcuityPhotoPixels)                                                                 \
+  STAGE (reduce, AcuityPhotoPixels)                                                                \
+  STAGE (correct, AcuityPhotoPixels)                                                               \
+  STAGE (join, AcuityPhotoPixels)
 
 typedef struct
 {
-  PHOTO_PIXEL_STAGES (PHOTO_DECLARE_STAGE)
+  PHOTO_PIXEL_STAGES (ACUITY_STAGE_FIELD)
   /* Fills the groups' places and shades, by the first plane of `guide`. */
   void (*match) (AcuityLane *lane, const AcuityImage *guide, const AcuityPhotoGroups *groups);
   /* `table` is in host memory. Takes scratch for two planes of the size of `noisy`. */
   void (*collaborate) (AcuityLane *lane, const AcuityPhotoFilter *filter,
                        const AcuityPhotoTable *table);
 } AcuityPhotoStages;
+
+ACUITY_DECLARE_STAGES (AcuityPhotoStages, photo);

@@ -76,7 +76,7 @@ groups_for (AcuityLane *lane, const Round *round, AcuityRect area)
 static void
 run_round (AcuityLane *lane, const Round *round, AcuityPhotoFilter filter)
 {
-  const AcuityPhotoStages *stages = &lane->backend->photo;
+  const AcuityPhotoStages *stages = acuity_photo_stages (lane->backend);
   guint mark = acuity_lane_mark (lane);
 
   filter.groups = groups_for (lane, round, filter.area);
@@ -107,14 +107,15 @@ remove_blotches (AcuityLane *lane, const AcuityPhotoTables *tables, const Acuity
 
   if (!acuity_lane_ok (lane))
     return;
-  lane->backend->photo.reduce (lane, &(AcuityPhotoPixels){ *noisy, before, x, y });
+  acuity_photo_stages (lane->backend)->reduce (lane, &(AcuityPhotoPixels){ *noisy, before, x, y });
   run_round (lane, &round,
              (AcuityPhotoFilter){ .noisy = before,
                                   .result = after,
                                   .area = acuity_rect_widen ((AcuityRect){ 0, 0, width, height },
                                                              -reach (coarse_search)) });
-  lane->backend->photo.correct (lane, &(AcuityPhotoPixels){ after, acuity_image_crop (*noisy, area),
-                                                            area.x - x, area.y - y, before });
+  acuity_photo_stages (lane->backend)
+      ->correct (lane, &(AcuityPhotoPixels){ after, acuity_image_crop (*noisy, area), area.x - x,
+                                             area.y - y, before });
   acuity_lane_rewind (lane, mark);
 }
 
@@ -137,7 +138,7 @@ acuity_photo_steps (AcuityLane *lane, const AcuityPhotoEffort *effort,
   AcuityImage pilot;
   AcuityImage clean;
 
-  lane->backend->photo.split (lane, &(AcuityPhotoPixels){ *input, noisy });
+  acuity_photo_stages (lane->backend)->split (lane, &(AcuityPhotoPixels){ *input, noisy });
   if (tables->has_blotches)
     remove_blotches (lane, tables, &noisy, acuity_rect_widen (wider, reach (effort->threshold)), x,
                      y);
@@ -147,12 +148,12 @@ acuity_photo_steps (AcuityLane *lane, const AcuityPhotoEffort *effort,
              (AcuityPhotoFilter){ .noisy = noisy, .result = pilot, .area = wider });
   run_round (lane, &wiener,
              (AcuityPhotoFilter){ .noisy = noisy, .pilot = pilot, .result = clean, .area = area });
-  lane->backend->photo.join (
-      lane, &(AcuityPhotoPixels){ clean,
-                                  result,
-                                  margin,
-                                  margin,
-                                  *input,
-                                  { tables->clipped_noise[0], tables->clipped_noise[1] } });
+  acuity_photo_stages (lane->backend)
+      ->join (lane, &(AcuityPhotoPixels){ clean,
+                                          result,
+                                          margin,
+                                          margin,
+                                          *input,
+                                          { tables->clipped_noise[0], tables->clipped_noise[1] } });
   return result;
 }

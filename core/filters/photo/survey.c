@@ -1,6 +1,5 @@
 #include "core/filters/photo/survey.h"
 
-#include "core/cpu/cpu.h"
 #include "core/filters/photo/transforms.h"
 #include "core/tiler.h"
 
@@ -163,22 +162,23 @@ note_range (const AcuityImage *input, AcuityPhotoSurvey *part)
         }
 }
 
-static AcuityImage
-survey_window (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *input, AcuityRect tile)
+static void
+survey_window (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *own)
 {
   Surveyor *self = (Surveyor *)plan;
+  const AcuityRect tile = own->rect;
+  const AcuityImage unpacked = acuity_tile_unpack (plan, lane, own, 0);
+  const AcuityImage *input = &unpacked;
   AcuityPhotoSurvey *part = self->parts;
   int planes = acuity_color_channels (input->planes);
   AcuityImage fine = acuity_lane_image (lane, tile.width, tile.height, planes);
   AcuityImage coarse = acuity_lane_image (lane, tile.width / PHOTO_COARSE_SCALE,
                                           tile.height / PHOTO_COARSE_SCALE, planes);
 
-  for (const AcuityRect *window = self->windows; !acuity_rect_intersect (*window, tile).width
-                                                 || !acuity_rect_intersect (*window, tile).height;
-       window++)
+  for (const AcuityRect *window = self->windows; !acuity_rects_meet (*window, tile); window++)
     part++;
-  lane->backend->photo.split (lane, &(AcuityPhotoPixels){ *input, fine });
-  lane->backend->photo.reduce (lane, &(AcuityPhotoPixels){ fine, coarse });
+  acuity_photo_stages (lane->backend)->split (lane, &(AcuityPhotoPixels){ *input, fine });
+  acuity_photo_stages (lane->backend)->reduce (lane, &(AcuityPhotoPixels){ fine, coarse });
   if (acuity_lane_ok (lane))
     {
       part->drawn = take_samples (input, &fine, 1,
@@ -186,7 +186,6 @@ survey_window (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *inpu
       take_samples (input, &coarse, PHOTO_COARSE_SCALE, COARSE_STEP, part->coarse);
       note_range (input, part);
     }
-  return fine;
 }
 
 static gsize
@@ -203,23 +202,34 @@ survey_init (AcuityPhotoSurvey *survey)
 }
 
 /* Cells of a grid: one from each of so many equal runs, at a place that falls into no column. */
-static void
-spread_windows (Surveyor *self, AcuityRect layer)
+static int
+spread_windows (AcuityRect windows[MAX_WINDOWS], AcuityRect layer)
 {
   const gint64 columns = acuity_divide_up (layer.width, WINDOW);
   const gint64 cells = columns * acuity_divide_up (layer.height, WINDOW);
+  const int count = MIN (cells, MAX_WINDOWS);
 
-  self->count = MIN (cells, MAX_WINDOWS);
-  for (int i = 0; i < self->count; i++)
+  for (int i = 0; i < count; i++)
     {
-      gint64 first = i * cells / self->count;
-      gint64 run = (i + 1) * cells / self->count - first;
+      gint64 first = i * cells / count;
+      gint64 run = (i + 1) * cells / count - first;
       gint64 cell = first + (gint64)(fmod (i * 0.6180339887, 1) * run);
 
-      self->windows[i] = acuity_rect_intersect (
+      windows[i] = acuity_rect_intersect (
           layer, (AcuityRect){ cell % columns * WINDOW, cell / columns * WINDOW, WINDOW, WINDOW });
-      survey_init (&self->parts[i]);
     }
+  return count;
+}
+
+gboolean
+acuity_photo_survey_reads (int width, int height, AcuityRect rect)
+{
+  AcuityRect windows[MAX_WINDOWS];
+
+  for (int i = spread_windows (windows, (AcuityRect){ 0, 0, width, height }); i-- > 0;)
+    if (acuity_rects_meet (windows[i], rect))
+      return TRUE;
+  return FALSE;
 }
 
 gboolean
@@ -228,7 +238,8 @@ acuity_photo_survey (AcuityPhotoSurvey *survey, const AcuitySurface *source,
 {
   AcuityJob whole_windows = ACUITY_JOB_INIT (job->threads);
   Surveyor self = { .plan = { .backend = acuity_cpu_backend (),
-                              .format = format,
+                              .inputs = &(AcuityPlaced){ source, format },
+                              .n_inputs = 1,
                               .blocks = { 0, 0, WINDOW, WINDOW },
                               .tile_width = WINDOW,
                               .tile_height = WINDOW,
@@ -237,8 +248,10 @@ acuity_photo_survey (AcuityPhotoSurvey *survey, const AcuitySurface *source,
   gboolean ok;
 
   whole_windows.cancellable = job->cancellable;
-  spread_windows (&self, (AcuityRect){ 0, 0, source->width, source->height });
-  ok = acuity_tiler_run (&self.plan, source, NULL, self.windows, self.count, &whole_windows, error);
+  self.count = spread_windows (self.windows, acuity_surface_rect (source, 0, 0));
+  for (int i = 0; i < self.count; i++)
+    survey_init (&self.parts[i]);
+  ok = acuity_tiler_run (&self.plan, NULL, self.windows, self.count, &whole_windows, error);
 
   survey_init (survey);
   survey->planes = acuity_color_channels (format->channels);

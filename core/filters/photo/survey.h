@@ -1,6 +1,7 @@
 /* The first pass: spectra of blocks from all over a layer, at two scales. */
 #pragma once
 
+#include "core/filters/photo/stages.h"
 #include "core/job.h"
 #include "core/surface.h"
 
@@ -36,6 +37,8 @@ typedef struct
  * `survey` must be zeroed. */
 gboolean acuity_photo_survey (AcuityPhotoSurvey *survey, const AcuitySurface *source,
                               const AcuityFormat *format, const AcuityJob *job, GError **error);
+/* Whether it reads any of `rect`, in a layer of this size. */
+gboolean acuity_photo_survey_reads (int width, int height, AcuityRect rect);
 void acuity_photo_survey_clear (AcuityPhotoSurvey *survey);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AcuityPhotoSurvey, acuity_photo_survey_clear)

@@ -50,12 +50,10 @@ end_flushing (unsigned usual)
     acuity_cpu_share (lane, args->area.height, FEWEST_ROWS, name##_rows, (gpointer)args);          \
   }
 
-#define LIST_STAGE(name, Args, weight) .name = run_##name,
-
 ACUITY_RENDER_STAGES (DEFINE_STAGE)
 
 void
-acuity_add_render_stages (AcuityRenderStages *stages)
+ACUITY_FOR_ISA (acuity_render_fill) (AcuityRenderStages *stages)
 {
-  *stages = (AcuityRenderStages){ ACUITY_RENDER_STAGES (LIST_STAGE) };
+  *stages = (AcuityRenderStages){ ACUITY_RENDER_STAGES (ACUITY_STAGE_ENTRY) };
 }

@@ -1,20 +1,21 @@
 #include "core/filters/render/denoise.h"
 
-#include "core/device.h"
+#include "core/error.h"
 #include "core/filters/render/steps.h"
 #include "core/filters/render/survey.h"
-#include "core/tiler.h"
 
 typedef struct
 {
-  AcuityPlan plan;
-  const AcuityRenderRequest *request;
-  const AcuityCanvas *canvas;
-  const AcuityJob *job;
+  AcuityWork work;
+  const AcuityRenderSettings *settings;
+  const AcuityLayer *guides;
   const AcuityRenderMethodSteps *method;
   AcuityPlaced inputs[1 + ACUITY_N_GUIDES]; /* The colour, and the guides that there are. */
-  AcuityPasses facts;                       /* With no images. */
 } Denoiser;
+
+ACUITY_DEFINE_STAGES (AcuityRenderStages, render)
+
+/* ---- One tile ---- */
 
 static AcuityImage
 unpack (const AcuityWorkspace *work, const AcuityFormat *format, AcuityPixels pixels)
@@ -25,7 +26,8 @@ unpack (const AcuityWorkspace *work, const AcuityFormat *format, AcuityPixels pi
 
   acuity_unpack_into (work->lane, format, pixels, &inside);
   if (inside.width < all.width || inside.height < all.height)
-    work->lane->backend->render.mirror (work->lane, &(AcuityMirrorArgs){ all, work->layer, image });
+    acuity_render_stages (work->lane->backend)
+        ->mirror (work->lane, &(AcuityMirrorArgs){ all, work->layer, image });
   return image;
 }
 
@@ -36,10 +38,10 @@ unpack_passes (const Denoiser *self, const AcuityPiece *pieces, AcuityWorkspace 
   AcuityImage *guides[ACUITY_N_GUIDES]
       = { &passes->albedo, &passes->normal, &passes->depth, &passes->variance, &passes->pilot };
 
-  *passes = self->facts;
+  *passes = *(const AcuityPasses *)g_bytes_get_data (self->work.task->facts, NULL);
   passes->color = unpack (work, self->inputs[0].format, pieces[0].pixels);
   for (int role = 0, i = 1; role < ACUITY_N_GUIDES; role++)
-    if (self->request->guides[role].surface)
+    if (self->guides[role].surface)
       {
         *guides[role] = unpack (work, self->inputs[i].format, pieces[i].pixels);
         i++;
@@ -49,7 +51,7 @@ unpack_passes (const Denoiser *self, const AcuityPiece *pieces, AcuityWorkspace 
 static gboolean
 has_albedo (const Denoiser *self)
 {
-  return self->request->guides[ACUITY_ROLE_ALBEDO].surface != NULL;
+  return self->guides[ACUITY_ROLE_ALBEDO].surface != NULL;
 }
 
 static int
@@ -58,22 +60,24 @@ estimate_reach (const Denoiser *self)
   return ACUITY_FINISH_REACH + (has_albedo (self) ? 0 : ACUITY_LEVEL_REACH);
 }
 
-static AcuityImage
-denoise_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityPiece *pieces, AcuityRect tile)
+static void
+denoise_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *own)
 {
+  const AcuityRect tile = own->rect;
   const Denoiser *self = (const Denoiser *)plan;
-  float strength = (float)self->request->settings.strength;
+  float strength = (float)self->settings->strength;
   int margin = plan->margins.left;
   AcuityWorkspace work = {
     .lane = lane,
     .tile = { margin, margin, tile.width, tile.height },
-    .layer = { margin - tile.x, margin - tile.y, self->canvas->source->width,
-               self->canvas->source->height },
-    .radius = self->request->settings.radius,
+    .layer = { margin - tile.x, margin - tile.y, self->inputs[0].surface->width,
+               self->inputs[0].surface->height },
+    .radius = self->settings->radius,
     .noise_gain = powf (MAX (strength, 1), 4),
   };
+  AcuityImage result;
 
-  unpack_passes (self, pieces, &work);
+  unpack_passes (self, own->pieces, &work);
   acuity_workspace_open (&work, self->method->planes);
   acuity_render_prepare (&work, margin - ACUITY_PREPARE_REACH);
   work.estimate = acuity_workspace_take (&work, 3);
@@ -81,7 +85,8 @@ denoise_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityPiece *piece
   self->method->run (&work, estimate_reach (self));
   if (!has_albedo (self))
     acuity_render_match_level (&work, ACUITY_FINISH_REACH);
-  return acuity_render_finish (&work, MIN (strength, 1));
+  result = acuity_render_finish (&work, MIN (strength, 1));
+  acuity_pack_from (lane, &result, plan->format, own->output);
 }
 
 static gsize
@@ -90,89 +95,126 @@ scratch_bytes (const AcuityPlan *plan, int width, int height)
   int margins = 2 * plan->margins.left;
   gsize bytes = acuity_workspace_bytes (height + margins, ((const Denoiser *)plan)->method->planes);
 
-  for (int i = 0; i < plan->n_placed; i++)
+  for (int i = 0; i < plan->n_inputs; i++)
     bytes
-        += acuity_image_bytes (width + margins, height + margins, plan->placed[i].format->channels);
+        += acuity_image_bytes (width + margins, height + margins, plan->inputs[i].format->channels);
   return bytes;
+}
+
+/* ---- The description ---- */
+
+/* Normals, depths and variances are numbers, and are taken as stored. */
+static AcuitySpace
+space_for (const AcuityTask *task, int input)
+{
+  const AcuityLayer *layer = &task->inputs[input];
+  const int role = input - 1;
+
+  if (input == 0 ? !layer->is_coverage : role == ACUITY_ROLE_ALBEDO || role == ACUITY_ROLE_PILOT)
+    return ACUITY_SPACE_LINEAR;
+  return acuity_stored_space (layer->format);
+}
+
+static AcuityFormat *
+format_new (const AcuityTask *task, int input)
+{
+  const AcuityLayer *layer = &task->inputs[input];
+
+  return layer->surface ? acuity_format_new (layer->format, space_for (task, input)) : NULL;
+}
+
+/* The facts are passes with no images. */
+static GBytes *
+measure (const AcuityTask *task, const AcuityJob *job, GError **error)
+{
+  const AcuityLayer *guides = task->inputs + 1;
+  g_autoptr (AcuityFormat) color = format_new (task, 0);
+  g_autoptr (AcuityFormat) normal = format_new (task, 1 + ACUITY_ROLE_NORMAL);
+  g_autoptr (AcuityFormat) variance = format_new (task, 1 + ACUITY_ROLE_VARIANCE);
+  g_autoptr (AcuityLane) lane = acuity_lane_acquire (acuity_cpu_backend ());
+  AcuityPasses facts = { 0 };
+
+  if (normal)
+    facts.normals_are_unsigned = acuity_survey_is_unsigned (
+        lane, (AcuityPlaced){ guides[ACUITY_ROLE_NORMAL].surface, normal });
+  if (variance)
+    facts.variance_scale = acuity_survey_variance_scale (
+        lane, (AcuityPlaced){ task->inputs->surface, color },
+        (AcuityPlaced){ guides[ACUITY_ROLE_VARIANCE].surface, variance });
+  return acuity_lane_check (lane, error) ? g_bytes_new (&facts, sizeof facts) : NULL;
+}
+
+static AcuityCost
+cost_of (const Denoiser *self)
+{
+  const AcuityPlan *plan = &self->work.plan;
+  const AcuityRect area = self->work.task->area;
+  double pixels = (double)(area.width + plan->margins.left) * (area.height + plan->margins.left);
+  double work
+      = 1e-6 * pixels
+        * (0.5 + 0.5 * pow ((double)self->settings->radius / ACUITY_RENDER_DEFAULT_RADIUS, 2));
+
+  return (AcuityCost){ work * self->method->cpu_seconds, work * self->method->gpu_seconds,
+                       pixels * (plan->n_inputs + 1)
+                           * acuity_format_transfer_bytes (plan->format) };
+}
+
+static gboolean
+prepare (AcuityWork *work, GError **error)
+{
+  Denoiser *self = (Denoiser *)work;
+  const AcuityTask *task = work->task;
+  int reach;
+
+  self->settings = task->settings;
+  self->guides = task->inputs + 1;
+  self->method = self->settings->method == ACUITY_RENDER_ADAPTIVE ? &acuity_render_adaptive
+                                                                  : &acuity_render_collaborative;
+  reach = self->method->reach (self->settings->radius, has_albedo (self)) + estimate_reach (self);
+  work->plan = (AcuityPlan){
+    .inputs = self->inputs,
+    .margins = acuity_margins_all (ACUITY_PREPARE_REACH + MAX (reach, ACUITY_LEAST_LIGHT_REACH)),
+    .padding = ACUITY_PAD_CLIP,
+    .scratch_bytes = scratch_bytes,
+    .compute = denoise_tile,
+  };
+  for (int i = 0; i <= ACUITY_N_GUIDES; i++)
+    if (task->inputs[i].surface)
+      self->inputs[work->plan.n_inputs++]
+          = (AcuityPlaced){ task->inputs[i].surface,
+                            acuity_work_format (work, task->inputs[i].format, TRUE,
+                                                space_for (task, i)) };
+  work->plan.format = self->inputs[0].format;
+  work->cost = cost_of (self);
+  return TRUE;
 }
 
 /* The margins are wide, so tiles are large: the processor's threads all work on one, and the card
  * has room for three, so that one's copies hide behind the others' kernels. */
-static gboolean
-attempt (const AcuityBackend *backend, gpointer data, GError **error)
+static void
+plan_tiles (AcuityWork *work, const AcuityJob *job)
 {
-  Denoiser *self = data;
-  AcuityRect area = self->canvas->area;
+  const AcuityRect area = work->task->area;
+  AcuityPlan *plan = &work->plan;
 
-  self->plan.backend = backend;
-  self->plan.blocks = (AcuityRect){ area.x, area.y, 1, 1 };
-  self->plan.tile_width
-      = acuity_even_part (area.width, ACUITY_WORKSPACE_MAX_WIDTH - 2 * self->plan.margins.left);
-  self->plan.tile_height = acuity_even_part (area.height, backend->is_gpu ? 360 : 1100);
-  return acuity_tiler_run (&self->plan, NULL, self->canvas->sink, &area, 1, self->job, error);
+  plan->blocks = (AcuityRect){ area.x, area.y, 1, 1 };
+  plan->tile_width
+      = acuity_even_part (area.width, ACUITY_WORKSPACE_MAX_WIDTH - 2 * plan->margins.left);
+  plan->tile_height = acuity_even_part (area.height, plan->backend->is_gpu ? 360 : 1100);
 }
 
-static const AcuityBackend *
-choose_backend (const Denoiser *self)
-{
-  const AcuityRenderRequest *request = self->request;
-  double megapixels = 1e-6 * (self->canvas->area.width + self->plan.margins.left)
-                      * (self->canvas->area.height + self->plan.margins.left);
-  double work
-      = megapixels
-        * (0.5 + 0.5 * pow ((double)request->settings.radius / ACUITY_RENDER_DEFAULT_RADIUS, 2));
-
-  if (request->backend)
-    return request->backend;
-  return acuity_device_choose (request->settings.device, request->gpu,
-                               work * self->method->cpu_seconds / self->job->threads,
-                               work * self->method->gpu_seconds);
-}
-
-gboolean
-acuity_render_denoise (const AcuityRenderRequest *request, const AcuityCanvas *canvas,
-                       AcuityJob *job, GError **error)
-{
-  g_autoptr (GPtrArray) formats
-      = g_ptr_array_new_with_free_func ((GDestroyNotify)acuity_format_free);
-  Denoiser self = { .request = request, .canvas = canvas, .job = job };
-  AcuityPlaced guides[ACUITY_N_GUIDES] = { 0 };
-  int margin;
-
-  self.method = request->settings.method == ACUITY_RENDER_ADAPTIVE ? &acuity_render_adaptive
-                                                                   : &acuity_render_collaborative;
-  margin = ACUITY_PREPARE_REACH
-           + MAX (self.method->reach (request->settings.radius, has_albedo (&self))
-                      + estimate_reach (&self),
-                  ACUITY_LEAST_LIGHT_REACH);
-  g_ptr_array_add (
-      formats, acuity_format_new_for (canvas->format, !canvas->is_coverage, ACUITY_SPACE_LINEAR));
-  self.plan = (AcuityPlan){
-    .format = formats->pdata[0],
-    .margins = acuity_margins_all (margin),
-    .scratch_bytes = scratch_bytes,
-    .placed = self.inputs,
-    .n_placed = 1,
-    .combine = denoise_tile,
-  };
-  self.inputs[0] = (AcuityPlaced){ canvas->source, self.plan.format };
-  for (int role = 0; role < ACUITY_N_GUIDES; role++)
-    if (request->guides[role].surface)
-      {
-        g_ptr_array_add (
-            formats, acuity_format_new_for (request->guides[role].format,
-                                            role == ACUITY_ROLE_ALBEDO || role == ACUITY_ROLE_PILOT,
-                                            ACUITY_SPACE_LINEAR));
-        guides[role]
-            = (AcuityPlaced){ request->guides[role].surface, formats->pdata[formats->len - 1] };
-        self.inputs[self.plan.n_placed++] = guides[role];
-      }
-
-  self.facts.normals_are_unsigned = guides[ACUITY_ROLE_NORMAL].surface
-                                    && acuity_survey_is_unsigned (guides[ACUITY_ROLE_NORMAL]);
-  if (guides[ACUITY_ROLE_VARIANCE].surface)
-    self.facts.variance_scale
-        = acuity_survey_variance_scale (self.inputs[0], guides[ACUITY_ROLE_VARIANCE]);
-  return acuity_device_run (request->settings.device, choose_backend (&self), attempt, &self, job,
-                            error);
-}
+const AcuityFilter acuity_render_filter = {
+  .name = "denoise-render",
+  .title = N_ ("Denoise Render"),
+  .label = N_ ("Denoise _Render..."),
+  .summary = N_ ("Remove a path tracer's noise, guided by the render's other passes"),
+  .help = N_ ("Fits the light to the albedo, normal and depth passes, which are found by layer "
+              "name. Any of them may be missing."),
+  .product = ACUITY_MAKES_GUIDED_PIXELS,
+  .params = acuity_render_params,
+  .settings_size = sizeof (AcuityRenderSettings),
+  .measure = measure,
+  .work_size = sizeof (Denoiser),
+  .prepare = prepare,
+  .plan = plan_tiles,
+};

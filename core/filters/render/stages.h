@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/formula.h"
+#include "core/stages.h"
 
 /* What a regression explains the light by, beside x and y. */
 enum
@@ -258,12 +259,9 @@ enum
   STAGE (calm_alpha, AcuityMapArgs, ACUITY_LIGHT)                                                  \
   STAGE (deliver, AcuityDeliverArgs, ACUITY_LIGHT)
 
-struct AcuityLane;
-
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declarator.
-#define ACUITY_RENDER_MEMBER(name, Args, weight) void (*name) (struct AcuityLane *, const Args *);
-
 typedef struct
 {
-  ACUITY_RENDER_STAGES (ACUITY_RENDER_MEMBER)
+  ACUITY_RENDER_STAGES (ACUITY_STAGE_FIELD)
 } AcuityRenderStages;
+
+ACUITY_DECLARE_STAGES (AcuityRenderStages, render);

@@ -1,6 +1,5 @@
 #include "core/filters/render/survey.h"
 
-#include "core/cpu/cpu.h"
 #include "core/median.h"
 
 #define ROWS 16
@@ -28,9 +27,8 @@ value_at (const AcuityImage *row, int c, int x)
 }
 
 gboolean
-acuity_survey_is_unsigned (AcuityPlaced normal)
+acuity_survey_is_unsigned (AcuityLane *lane, AcuityPlaced normal)
 {
-  g_autoptr (AcuityLane) lane = acuity_lane_acquire (acuity_cpu_backend ());
   gssize votes = 0;
 
   for (int i = 0; i < ROWS; i++)
@@ -55,10 +53,9 @@ acuity_survey_is_unsigned (AcuityPlaced normal)
 }
 
 float
-acuity_survey_variance_scale (AcuityPlaced color, AcuityPlaced variance)
+acuity_survey_variance_scale (AcuityLane *lane, AcuityPlaced color, AcuityPlaced variance)
 {
   const float median_of_a_squared_normal = 0.455F;
-  g_autoptr (AcuityLane) lane = acuity_lane_acquire (acuity_cpu_backend ());
   g_autoptr (GArray) ratios = g_array_new (FALSE, FALSE, sizeof (double));
 
   for (int i = 0; i < ROWS; i++)

@@ -1,5 +1,7 @@
 #include "core/filters/render/workspace.h"
 
+#include "core/error.h"
+
 /* An odd number of rows keeps the planes out of each other's cache sets. */
 static gsize
 plane_size (int height)
@@ -13,13 +15,21 @@ acuity_workspace_bytes (int height, int planes)
   return (plane_size (height) * planes + ACUITY_ROW_GROUP) * sizeof (float);
 }
 
+/* An assertion would take GIMP down. */
+static void
+require (AcuityWorkspace *work, gboolean fits)
+{
+  if (!fits && acuity_lane_ok (work->lane))
+    acuity_refuse (&work->lane->error, _ ("A tile does not fit the denoiser's workspace."));
+}
+
 void
 acuity_workspace_open (AcuityWorkspace *work, int planes)
 {
   const AcuityImage *color = &work->passes.color;
 
-  g_assert (color->width <= ACUITY_WORKSPACE_MAX_WIDTH);
-  work->stages = &work->lane->backend->render;
+  require (work, color->width <= ACUITY_WORKSPACE_MAX_WIDTH);
+  work->stages = acuity_render_stages (work->lane->backend);
   work->store = (AcuityImage){ acuity_lane_scratch (work->lane,
                                                     acuity_workspace_bytes (color->height, planes)),
                                color->width,
@@ -34,7 +44,7 @@ AcuityImage
 acuity_workspace_take (AcuityWorkspace *work, int planes)
 {
   work->used += planes;
-  g_assert (work->used <= work->store.planes);
+  require (work, work->used <= work->store.planes);
   return acuity_planes (work->store, work->used - planes, planes);
 }
 

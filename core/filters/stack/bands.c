@@ -93,9 +93,9 @@ take_blended (Work *work)
 }
 
 /* From `coarser`, if there is one, down through whatever sums there are. */
-static AcuityImage
+static void
 collapse (const Work *work, AcuityImage coarser, AcuityImage alpha, gboolean is_finished,
-          AcuityRect tile)
+          const AcuityTile *tile)
 {
   const AcuityStackPass *pass = &work->bands->pass;
 
@@ -114,11 +114,11 @@ collapse (const Work *work, AcuityImage coarser, AcuityImage alpha, gboolean is_
               args.highest = 1;
             }
         }
-      work->lane->backend->stack.collapse (work->lane, &args);
+      acuity_stack_stages (work->lane->backend)->collapse (work->lane, &args);
       coarser = args.to;
     }
-  return acuity_stack_view (&coarser, 0, coarser.planes,
-                            (AcuityRect){ 0, 0, tile.width, tile.height });
+  coarser = acuity_image_crop (coarser, (AcuityRect){ 0, 0, tile->rect.width, tile->rect.height });
+  acuity_pack_from (work->lane, &coarser, pass->plan.format, tile->output);
 }
 
 static gboolean
@@ -170,7 +170,7 @@ unpack_layer (const Work *work, const AcuityPiece *pieces, int layer, AcuityImag
 static void
 survey (const Work *work, const AcuityPiece *pieces)
 {
-  const AcuityStackStages *stages = &work->lane->backend->stack;
+  const AcuityStackStages *stages = acuity_stack_stages (work->lane->backend);
 
   stages->clear (work->lane, &(AcuityStackClearArgs){ work->survey });
   for (int layer = 0; layer < acuity_stack_count (&work->bands->pass); layer++)
@@ -196,7 +196,7 @@ strictness (const AcuityStackPass *pass)
 static void
 add_band (const Work *work, int level)
 {
-  const AcuityStackStages *stages = &work->lane->backend->stack;
+  const AcuityStackStages *stages = acuity_stack_stages (work->lane->backend);
   const int margin = sums_margin (level) + 2;
   const gboolean is_top = level == LEVELS - 1 && !work->bands->reduced;
 
@@ -239,8 +239,7 @@ keep_reduced (const Work *work, const AcuityImage *image, const AcuityPlaced *to
       (AcuityRect){ part.x - held.x, part.y - held.y, part.width, part.height });
   part.x -= place.x;
   part.y -= place.y;
-  work->lane->backend->pack (work->lane, &from, to->format,
-                             acuity_surface_peek (to->surface, part));
+  acuity_pack_from (work->lane, &from, to->format, acuity_surface_peek (to->surface, part));
 }
 
 static void
@@ -249,7 +248,7 @@ add_layer (const Work *work, const AcuityPiece *pieces, int layer)
   AcuityStackLayerArgs args = unpack_layer (work, pieces, layer, work->levels[0]);
   AcuityImage weight = plane_of (&work->levels[LEVELS], ACUITY_LEVEL_WEIGHT);
 
-  work->lane->backend->stack.seed (work->lane, &args);
+  acuity_stack_stages (work->lane->backend)->seed (work->lane, &args);
   for (int level = 0; level < LEVELS; level++)
     add_band (work, level);
   if (work->bands->reduced)
@@ -261,21 +260,22 @@ add_layer (const Work *work, const AcuityPiece *pieces, int layer)
     }
 }
 
-static AcuityImage
-split_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityPiece *pieces, AcuityRect tile)
+static void
+split_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 {
-  Work work = work_new (plan, lane, tile);
+  const AcuityPiece *pieces = tile->pieces;
+  Work work = work_new (plan, lane, tile->rect);
   AcuityImage alpha;
 
   take_for_split (&work);
   survey (&work, pieces);
   for (int level = 0; level < LEVELS; level++)
-    plan->backend->stack.clear (lane, &(AcuityStackClearArgs){ work.sums[level] });
+    acuity_stack_stages (plan->backend)->clear (lane, &(AcuityStackClearArgs){ work.sums[level] });
   for (int layer = 0; layer < acuity_stack_count (&work.bands->pass); layer++)
     if (acuity_stack_has_piece (pieces, layer))
       add_layer (&work, pieces, layer);
   alpha = plane_of (&work.survey, ACUITY_SURVEY_ALPHA);
-  return collapse (&work, (AcuityImage){ 0 }, trim (&work, &alpha, 0, 0), FALSE, tile);
+  collapse (&work, (AcuityImage){ 0 }, trim (&work, &alpha, 0, 0), FALSE, tile);
 }
 
 static gsize
@@ -293,7 +293,7 @@ acuity_stack_split (AcuityStackPass pass, const AcuityPlaced *reduced, const Acu
 {
   pass.plan.margins = acuity_margins_all (MARGIN (0));
   pass.plan.scratch_bytes = split_bytes;
-  pass.plan.combine = split_tile;
+  pass.plan.compute = split_tile;
   return run (&(Bands){ pass, reduced }, job, error);
 }
 
@@ -308,22 +308,22 @@ take_for_join (Work *work)
 }
 
 /* Unpacking multiplies the details by alpha, which makes them weighted sums again. */
-static AcuityImage
-join_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityPiece *pieces, AcuityRect tile)
+static void
+join_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 {
-  Work work = work_new (plan, lane, tile);
+  Work work = work_new (plan, lane, tile->rect);
   AcuityRect above = tile_at (&work, LEVELS, ACUITY_STACK_FRINGE);
   AcuityImage details;
 
   take_for_join (&work);
   details = acuity_stack_view (&work.sums[0], 0, work.colors + 1,
-                               (AcuityRect){ 0, 0, tile.width, tile.height });
+                               (AcuityRect){ 0, 0, tile->rect.width, tile->rect.height });
   above.x += ACUITY_STACK_FRINGE;
   above.y += ACUITY_STACK_FRINGE;
-  acuity_unpack_into (lane, plan->placed->format, pieces->pixels, &details);
-  acuity_unpack_into (lane, plan->placed->format, acuity_surface_peek (work.bands->coarse, above),
+  acuity_unpack_into (lane, plan->inputs->format, tile->pieces->pixels, &details);
+  acuity_unpack_into (lane, plan->inputs->format, acuity_surface_peek (work.bands->coarse, above),
                       &work.straight[LEVELS]);
-  return collapse (&work, work.straight[LEVELS], plane_of (&details, work.colors), TRUE, tile);
+  collapse (&work, work.straight[LEVELS], plane_of (&details, work.colors), TRUE, tile);
 }
 
 static gsize
@@ -340,6 +340,6 @@ acuity_stack_join (AcuityStackPass pass, const AcuitySurface *coarse, const Acui
                    GError **error)
 {
   pass.plan.scratch_bytes = join_bytes;
-  pass.plan.combine = join_tile;
+  pass.plan.compute = join_tile;
   return run (&(Bands){ pass, .coarse = coarse }, job, error);
 }

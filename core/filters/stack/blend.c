@@ -16,7 +16,6 @@ typedef struct
 {
   const AcuityJob *job;
   AcuityFormat *floats, *weights;
-
 } Blend;
 
 static void
@@ -63,11 +62,11 @@ round_init (Round *round, const Blend *blend, const AcuityStackPass *pass, GErro
   const AcuityRect all = { 0, 0, pass->sink->width, pass->sink->height };
 
   round->blocks = g_ptr_array_new_with_free_func (acuity_host_release);
-  round->surfaces = g_new (AcuitySurface, pass->plan.n_placed);
-  round->reduced = g_new (AcuityPlaced, pass->plan.n_placed);
-  for (int i = 0; i < pass->plan.n_placed; i++)
+  round->surfaces = g_new (AcuitySurface, pass->plan.n_inputs);
+  round->reduced = g_new (AcuityPlaced, pass->plan.n_inputs);
+  for (int i = 0; i < pass->plan.n_inputs; i++)
     {
-      const AcuityPlaced *layer = &pass->plan.placed[i - i % 2];
+      const AcuityPlaced *layer = &pass->plan.inputs[i - i % 2];
       const AcuityFormat *format = i % 2 ? blend->weights : blend->floats;
       AcuityRect place = reduce_rect (acuity_rect_intersect (
           all, (AcuityRect){ layer->x, layer->y, layer->surface->width, layer->surface->height }));
@@ -102,15 +101,15 @@ blend_rounds (const Blend *blend, AcuityStackPass pass, int extent, GError **err
   fine.sink = &round.details;
   fine.plan.format = coarse.plan.format = blend->floats;
   coarse.sink = &round.coarse;
-  coarse.plan.placed = round.reduced;
+  coarse.plan.inputs = round.reduced;
   coarse.is_reduced = TRUE;
   if (!acuity_stack_split (fine, round.reduced, &job, error)
       || !blend_rounds (blend, coarse, acuity_divide_up (extent, ACUITY_STACK_SCALE), error))
     return FALSE;
 
   stretch = (AcuityStretch){ blend->job, reading, 1 - reading };
-  pass.plan.placed = &(AcuityPlaced){ &round.details, blend->floats };
-  pass.plan.n_placed = 1;
+  pass.plan.inputs = &(AcuityPlaced){ &round.details, blend->floats };
+  pass.plan.n_inputs = 1;
   return acuity_stack_join (pass, &round.coarse, &job, error);
 }
 

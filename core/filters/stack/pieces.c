@@ -5,8 +5,8 @@ acuity_stack_pixel_bytes (const AcuityStackPass *pass)
 {
   gsize bytes = 0;
 
-  for (int i = 0; i < pass->plan.n_placed; i++)
-    bytes += pass->plan.placed[i].surface->pixel_bytes;
+  for (int i = 0; i < pass->plan.n_inputs; i++)
+    bytes += pass->plan.inputs[i].surface->pixel_bytes;
   return bytes;
 }
 
@@ -21,7 +21,7 @@ acuity_stack_unpack (const AcuityStackPass *pass, AcuityLane *lane, const Acuity
                      gsize layer, AcuityRect area, const AcuityImage *pixels,
                      const AcuityImage *mask)
 {
-  const AcuityPlaced *inputs = &pass->plan.placed[2 * layer];
+  const AcuityPlaced *inputs = &pass->plan.inputs[2 * layer];
   const AcuityPiece *own = &pieces[2 * layer];
   AcuityStackSource source = {
     .pixels = *pixels,
@@ -47,5 +47,5 @@ acuity_stack_pass_run (const AcuityStackPass *pass, const AcuityJob *job, GError
 {
   AcuityRect all = { 0, 0, pass->sink->width, pass->sink->height };
 
-  return acuity_tiler_run (&pass->plan, NULL, pass->sink, &all, 1, job, error);
+  return acuity_tiler_run (&pass->plan, pass->sink, &all, 1, job, error);
 }

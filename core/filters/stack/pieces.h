@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/filters/stack/settings.h"
+#include "core/filters/stack/stages.h"
 #include "core/tiler.h"
 
 /* One run of the tiler over all layers. Each has two of the plan's inputs: its pixels and its mask,
@@ -12,12 +13,13 @@ typedef struct
   const AcuityStackSettings *settings;
   const AcuitySurface *sink;
   gboolean is_reduced; /* The layers are levels of pyramids. */
+  gboolean takes_bytes;
 } AcuityStackPass;
 
 static inline int
 acuity_stack_count (const AcuityStackPass *pass)
 {
-  return pass->plan.n_placed / 2;
+  return pass->plan.n_inputs / 2;
 }
 
 static inline int
@@ -45,6 +47,9 @@ AcuityStackSource acuity_stack_unpack (const AcuityStackPass *pass, AcuityLane *
 
 /* Runs the plan over the whole sink. */
 gboolean acuity_stack_pass_run (const AcuityStackPass *pass, const AcuityJob *job, GError **error);
+
+/* Whether the processor can take the pass's opaque parts straight from their 8-bit codes. */
+gboolean acuity_stack_takes_bytes (const AcuityStackPass *pass);
 
 /* The two kinds of mode. They complete the plan of `pass`, which has its back end, format and
  * inputs. */

@@ -1,23 +1,25 @@
 #include "core/filters/stack/stack.h"
 
-#include "core/device.h"
 #include "core/error.h"
 #include "core/filters/stack/pieces.h"
 
-/* Nanoseconds for a pixel of a layer: on one core, on the card, and to fetch it from GIMP. */
-static const double cpu_costs[] = {
-  [ACUITY_STACK_MEAN] = 7,      [ACUITY_STACK_MEDIAN] = 10, [ACUITY_STACK_CLIPPED_MEAN] = 20,
-  [ACUITY_STACK_MINIMUM] = 7,   [ACUITY_STACK_MAXIMUM] = 7, [ACUITY_STACK_FOCUS] = 45,
-  [ACUITY_STACK_EXPOSURE] = 45,
+/* Nanoseconds for a pixel of a layer, on a core and on the card. */
+static const double costs[][2] = {
+  [ACUITY_STACK_MEAN] = { 6, 0.05 },         [ACUITY_STACK_MEDIAN] = { 10, 0.1 },
+  [ACUITY_STACK_CLIPPED_MEAN] = { 18, 0.2 }, [ACUITY_STACK_MINIMUM] = { 6, 0.05 },
+  [ACUITY_STACK_MAXIMUM] = { 6, 0.05 },      [ACUITY_STACK_FOCUS] = { 60, 0.8 },
+  [ACUITY_STACK_EXPOSURE] = { 60, 0.8 },
 };
-#define GPU_COST 1.0
-#define FETCH_COST 7.0
+#define BYTES_COST 2.0
 
 typedef struct
 {
+  AcuityWork work;
   AcuityStackPass pass;
-  const AcuityJob *job;
-} Attempt;
+  AcuityPlaced inputs[2 * ACUITY_STACK_MAX_LAYERS];
+} Stack;
+
+ACUITY_DEFINE_STAGES (AcuityStackStages, stack)
 
 gboolean
 acuity_stack_check (AcuityStackMode mode, int n_layers, int width, int height, GError **error)
@@ -37,81 +39,94 @@ acuity_stack_check (AcuityStackMode mode, int n_layers, int width, int height, G
 
 /* Blends go by what the eye sees. Any space has the same extremes, so they need no conversion. */
 static AcuitySpace
-choose_space (const AcuityStackRequest *request)
+choose_space (const AcuityStackSettings *settings, const Babl *format)
 {
-  AcuityStackMode mode = request->settings.mode;
-
-  if (mode == ACUITY_STACK_MINIMUM || mode == ACUITY_STACK_MAXIMUM)
-    return acuity_stored_space (request->format);
-  return acuity_stack_mode_blends (mode) ? ACUITY_SPACE_PERCEPTUAL : request->settings.space;
+  if (settings->mode == ACUITY_STACK_MINIMUM || settings->mode == ACUITY_STACK_MAXIMUM)
+    return acuity_stored_space (format);
+  return acuity_stack_mode_blends (settings->mode) ? ACUITY_SPACE_PERCEPTUAL : settings->space;
 }
 
-/* Layers are fetched while others are computed, so the slower of the two sets the time. */
-static const AcuityBackend *
-choose_backend (const AcuityStackRequest *request, const AcuityJob *job)
+/* A blend's tiles are read twice, and its details go to the host and back. */
+static AcuityCost
+cost_of (const AcuityStackPass *pass)
 {
-  double fetch = request->layers[0].pixels->any_thread ? 0 : FETCH_COST;
-  double work = 0;
+  const AcuityStackMode mode = pass->settings->mode;
+  double pixels = 0;
+  double bytes = 0;
 
-  if (request->backend)
-    return request->backend;
-  for (int i = 0; i < request->n_layers; i++)
-    work += 1e-9 * request->layers[i].pixels->width * request->layers[i].pixels->height;
-  return acuity_device_choose (request->settings.device, request->gpu,
-                               work * MAX (fetch, cpu_costs[request->settings.mode] / job->threads),
-                               work * MAX (fetch, GPU_COST));
-}
+  for (int i = 0; i < pass->plan.n_inputs; i++)
+    {
+      const AcuityPlaced *input = &pass->plan.inputs[i];
+      double own = (double)input->surface->width * input->surface->height;
 
-/* Layers mostly share a format, whose tables take time to make. */
-static const AcuityFormat *
-find_format (GHashTable *formats, const Babl *stored, AcuitySpace space)
-{
-  if (!g_hash_table_contains (formats, stored))
-    g_hash_table_insert (formats, (gpointer)stored, acuity_format_new (stored, space));
-  return g_hash_table_lookup (formats, stored);
+      pixels += i % 2 ? 0 : own;
+      bytes += own * acuity_format_transfer_bytes (input->format);
+    }
+  return (AcuityCost){
+    1e-9 * pixels * (acuity_stack_takes_bytes (pass) ? BYTES_COST : costs[mode][0]),
+    1e-9 * pixels * costs[mode][1],
+    bytes * (acuity_stack_mode_blends (mode) ? 3 : 1),
+  };
 }
 
 static gboolean
-attempt (const AcuityBackend *backend, gpointer data, GError **error)
-{
-  Attempt *self = data;
-
-  self->pass.plan.backend = backend;
-  return acuity_stack_mode_blends (self->pass.settings->mode)
-             ? acuity_stack_blend (self->pass, self->job, error)
-             : acuity_stack_pointwise (self->pass, self->job, error);
-}
-
-gboolean
-acuity_stack_run (const AcuityStackRequest *request, AcuityJob *job, GError **error)
+prepare (AcuityWork *work, GError **error)
 {
   static const AcuitySurface no_mask = { .any_thread = TRUE };
-  const AcuitySpace space = choose_space (request);
-  g_autoptr (GHashTable) formats
-      = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify)acuity_format_free);
-  g_autoptr (GHashTable) mask_formats
-      = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify)acuity_format_free);
-  g_autofree AcuityPlaced *placed = NULL;
-  Attempt self = { { .settings = &request->settings, .sink = request->sink }, job };
+  Stack *self = (Stack *)work;
+  const AcuityTask *task = work->task;
+  const AcuityLayer *sink = &task->sink;
+  const AcuitySpace space = choose_space (task->settings, sink->format);
 
-  if (!acuity_stack_check (request->settings.mode, request->n_layers, request->sink->width,
-                           request->sink->height, error))
+  self->pass = (AcuityStackPass){
+    { .format = acuity_work_format (work, sink->format, TRUE, space),
+      .inputs = self->inputs,
+      .n_inputs = task->n_inputs,
+      .padding = ACUITY_PAD_CLIP },
+    task->settings,
+    sink->surface,
+  };
+  if (!acuity_stack_check (self->pass.settings->mode, task->n_inputs / 2, sink->surface->width,
+                           sink->surface->height, error))
     return FALSE;
-  self.pass.plan.format = find_format (formats, request->format, space);
-  self.pass.plan.n_placed = 2 * request->n_layers;
-  self.pass.plan.placed = placed = g_new (AcuityPlaced, self.pass.plan.n_placed);
-  for (gsize i = 0; i < (gsize)request->n_layers; i++)
+  for (int i = 0; i < task->n_inputs; i++)
     {
-      const AcuityStackLayer *layer = &request->layers[i];
+      const AcuityLayer *layer = &task->inputs[i - i % 2];
+      const AcuityLayer *own = task->inputs[i].surface ? &task->inputs[i] : layer;
 
-      placed[2 * i] = (AcuityPlaced){ layer->pixels, find_format (formats, layer->format, space),
-                                      layer->x, layer->y };
-      placed[2 * i + 1] = placed[2 * i];
-      placed[2 * i + 1].surface = layer->mask ? layer->mask : &no_mask;
-      if (layer->mask)
-        placed[2 * i + 1].format
-            = find_format (mask_formats, layer->mask_format, ACUITY_SPACE_LINEAR);
+      self->inputs[i] = (AcuityPlaced){
+        task->inputs[i].surface ? own->surface : &no_mask,
+        acuity_work_format (work, own->format, TRUE, own == layer ? space : ACUITY_SPACE_LINEAR),
+        layer->x - sink->x,
+        layer->y - sink->y,
+      };
     }
-  return acuity_device_run (request->settings.device, choose_backend (request, job), attempt, &self,
-                            job, error);
+  work->cost = cost_of (&self->pass);
+  return TRUE;
 }
+
+static gboolean
+stack (AcuityWork *work, const AcuityJob *job, GError **error)
+{
+  AcuityStackPass pass = ((const Stack *)work)->pass;
+
+  pass.plan.backend = work->plan.backend;
+  return acuity_stack_mode_blends (pass.settings->mode) ? acuity_stack_blend (pass, job, error)
+                                                        : acuity_stack_pointwise (pass, job, error);
+}
+
+const AcuityFilter acuity_stack_filter = {
+  .name = "stack",
+  .title = N_ ("Stack Layers"),
+  .label = N_ ("_Stack Layers..."),
+  .summary = N_ ("Merge a burst, a bracket or a focus series into one layer"),
+  .help = N_ ("Makes a new layer from the selected ones: their mean, median, sigma-clipped mean, "
+              "minimum or maximum, their sharpest parts, or their best exposed. Each pixel counts "
+              "only the layers that cover it."),
+  .product = ACUITY_MAKES_ONE_LAYER,
+  .params = acuity_stack_params,
+  .settings_size = sizeof (AcuityStackSettings),
+  .work_size = sizeof (Stack),
+  .prepare = prepare,
+  .compute = stack,
+};

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "core/formula.h"
-
-typedef struct AcuityLane AcuityLane;
+#include "core/stages.h"
 
 /* Scripts may store the number: only append. */
 typedef enum
@@ -46,6 +45,28 @@ typedef struct
   AcuityStackMode mode;
   float clip;
 } AcuityStackCombineArgs;
+
+/* The processor takes this many pixels of each layer at a time, from up to so many layers. */
+#define ACUITY_STACK_RUN 64
+#define ACUITY_STACK_MOST_BYTE_LAYERS 255
+
+typedef struct
+{
+  const uint8_t *codes; /* In host memory. */
+  size_t stride;
+  int channels;
+} AcuityStackCodes;
+
+/* `to`: as for `combine`, from 8-bit layers of its size that have one tone curve. */
+typedef struct
+{
+  AcuityImage to;
+  const AcuityStackCodes *layers;
+  int count;
+  int channels; /* The most that any has. */
+  const float *decode;
+  AcuityStackMode mode; /* Not the clipped mean. */
+} AcuityStackBytes;
 
 /* ---- Over a pyramid ---- */
 
@@ -124,10 +145,12 @@ typedef struct
   STAGE (add, AcuityStackAddArgs)                                                                  \
   STAGE (collapse, AcuityStackCollapseArgs)
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a type.
-#define ACUITY_STACK_FIELD(name, Args) void (*name) (AcuityLane *, const Args *);
-
 typedef struct
 {
-  ACUITY_STACK_STAGES (ACUITY_STACK_FIELD)
+  ACUITY_STACK_STAGES (ACUITY_STAGE_FIELD)
+  /* NULL, or unpacking, `sample` and `combine` at once. It gives up, and returns 0, at a pixel that
+   * is not opaque. */
+  int (*combine_bytes) (AcuityLane *lane, const AcuityStackBytes *args);
 } AcuityStackStages;
+
+ACUITY_DECLARE_STAGES (AcuityStackStages, stack);

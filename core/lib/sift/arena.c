@@ -1,7 +1,5 @@
 #include "core/lib/sift/arena.h"
 
-#include "core/cpu/cpu.h"
-
 #define CHUNK ((gsize)16 << 20)
 
 /* A table of its own keeps these lanes apart from those that compute. */

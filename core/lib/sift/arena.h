@@ -1,5 +1,5 @@
 /* Host memory that lasts for one search. Touching a new page costs more than the card takes to fill
- * it, so the memory waits for the next search, like a lane's, until acuity_lanes_trim(). */
+ * it, so the memory waits for the next search, like a lane's, until acuity_memory_give_back(). */
 #pragma once
 
 #include "core/lane.h"

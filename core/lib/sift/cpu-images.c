@@ -112,7 +112,7 @@ halve (AcuityLane *lane, const AcuityImage *from, const AcuityImage *to)
 }
 
 void
-acuity_add_sift_stages (AcuitySiftStages *stages)
+ACUITY_FOR_ISA (acuity_sift_fill) (AcuitySiftStages *stages)
 {
   stages->grey = grey;
   stages->mark_hidden = mark_hidden;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/cpu/stages.h"
+#include "core/lib/sift/stages.h"
 
 #define acuity_add_sift_blur_stage ACUITY_FOR_ISA (acuity_add_sift_blur_stage)
 #define acuity_add_sift_detect_stage ACUITY_FOR_ISA (acuity_add_sift_detect_stage)

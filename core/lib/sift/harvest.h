@@ -49,7 +49,7 @@ void acuity_sift_harvest_filter (AcuitySiftHarvest *harvest,
                                  gpointer data);
 
 /* Keeps at most `count` points, strong ones that are spread out. */
-void acuity_sift_harvest_thin (AcuitySiftHarvest *harvest, int count);
+gboolean acuity_sift_harvest_thin (AcuitySiftHarvest *harvest, int count, GError **error);
 
 AcuityKeypoints *acuity_sift_harvest_finish (const AcuitySiftHarvest *harvest,
                                              AcuityDescriptor kind, int threads, GError **error);

@@ -74,13 +74,16 @@ is_selected (const AcuityKeypoint *point, gpointer data)
   return reader->pixels.data[(y - reader->band.y) * reader->pixels.stride + (x - area.x)] >= 128;
 }
 
-void
+gboolean
 acuity_sift_keep_selected (AcuitySiftHarvest *harvest, AcuityRect area,
-                           const AcuitySurface *selection)
+                           const AcuitySurface *selection, GError **error)
 {
-  g_autofree guint8 *band = selection ? g_malloc_n (area.width, SELECTION_ROWS) : NULL;
+  acuity_autorelease guint8 *band
+      = acuity_host_allocate (selection ? (gsize)area.width * SELECTION_ROWS : 0, error);
 
-  acuity_sift_harvest_filter (
-      harvest, is_selected,
-      &(Reader){ area, .selection = selection, .pixels = { band, area.width } });
+  if (band)
+    acuity_sift_harvest_filter (
+        harvest, is_selected,
+        &(Reader){ area, .selection = selection, .pixels = { band, area.width } });
+  return band != NULL;
 }

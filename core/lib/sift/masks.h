@@ -23,5 +23,5 @@ void acuity_sift_drop_hidden (AcuitySiftHarvest *harvest, const AcuitySiftHidden
 
 /* Keeps the points in `area` whose pixel is at least half selected. `selection` has one byte a
  * pixel, is read on this thread, and may be NULL. */
-void acuity_sift_keep_selected (AcuitySiftHarvest *harvest, AcuityRect area,
-                                const AcuitySurface *selection);
+gboolean acuity_sift_keep_selected (AcuitySiftHarvest *harvest, AcuityRect area,
+                                    const AcuitySurface *selection, GError **error);

@@ -4,7 +4,6 @@ core_sources += files(
   'masks.c',
   'pass.c',
   'pyramid.c',
-  'settings.c',
   'sift.c',
   'thin.c',
 )

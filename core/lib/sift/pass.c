@@ -44,7 +44,7 @@ static AcuitySiftList
 list_spots (AcuityLane *lane, const AcuitySiftPyramid *pyramid, const AcuitySiftList *from,
             int room)
 {
-  const AcuitySiftStages *stages = &lane->backend->sift;
+  const AcuitySiftStages *stages = acuity_sift_stages (lane->backend);
   guint mark = acuity_lane_mark (lane);
   AcuitySiftList list = { NULL, room };
 
@@ -80,7 +80,7 @@ in_picture (const Pass *pass, const AcuitySiftTile *built, const AcuitySiftSpot 
 static void
 collect (const Pass *pass, AcuityLane *lane, const AcuitySiftTile *built, AcuitySiftList list)
 {
-  const AcuitySiftStages *stages = &lane->backend->sift;
+  const AcuitySiftStages *stages = acuity_sift_stages (lane->backend);
   AcuitySiftSearch *search = pass->search;
   AcuityDescriptor kind = search->settings->descriptor;
   gsize size = search->describe ? acuity_descriptor_size (kind) : 0;
@@ -112,14 +112,15 @@ hand_on (const Pass *pass, AcuityLane *lane, const AcuitySiftTile *built, Acuity
   AcuityRect rect = acuity_sift_octave_rect (&pass->octaves, tile, pass->octaves.rules.n_octaves);
   AcuityImage level = acuity_sift_next_level (&pass->octaves, lane, built, tile);
 
-  lane->backend->pack (lane, &level, pass->next_format,
-                       acuity_surface_peek (&pass->next->source, rect));
+  acuity_pack_from (lane, &level, pass->next_format,
+                    acuity_surface_peek (&pass->next->source, rect));
 }
 
-static AcuityImage
-search_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *input,
-             AcuityRect in_source)
+static void
+search_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *own_tile)
 {
+  const AcuityRect in_source = own_tile->rect;
+  const AcuityImage input = acuity_tile_unpack (plan, lane, own_tile, 0);
   const Pass *pass = (const Pass *)plan;
   const AcuitySiftHidden *hidden = &pass->search->hidden;
   AcuityRect tile = { in_source.x - pass->input->rect.x, in_source.y - pass->input->rect.y,
@@ -130,9 +131,10 @@ search_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *input,
   AcuitySiftList extrema;
   AcuitySiftList spots;
 
-  acuity_sift_build_pyramid (&pass->octaves, lane, input, padded, tile, &built);
+  if (acuity_lane_ok (lane))
+    acuity_sift_build_pyramid (&pass->octaves, lane, &input, padded, tile, &built);
   if (!acuity_lane_ok (lane))
-    return *input;
+    return;
   extrema = list_spots (lane, &built.pyramid, NULL, room);
   spots = list_spots (lane, &built.pyramid, &extrema, MAX (room, extrema.count / 2 * 3));
   if (spots.count > 0)
@@ -142,12 +144,12 @@ search_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityImage *input,
     hand_on (pass, lane, &built, tile);
   if (hidden->words && pass->input->start != ACUITY_SIFT_FROM_LEVEL)
     {
-      AcuityImage own = acuity_sift_view (input, padded, tile, 0);
+      AcuityImage own = acuity_sift_view (&input, padded, tile, 0);
 
-      lane->backend->sift.mark_hidden (
-          lane, &own, hidden->words + tile.y * hidden->pitch + tile.x / 32, hidden->pitch);
+      acuity_sift_stages (lane->backend)
+          ->mark_hidden (lane, &own, hidden->words + tile.y * hidden->pitch + tile.x / 32,
+                         hidden->pitch);
     }
-  return *input;
 }
 
 /* ---- The plan ---- */
@@ -204,7 +206,7 @@ plan_one_tile (Pass *pass, const AcuityJob *job, int count, int side)
     return FALSE;
   take_octaves (pass, MIN (count, ACUITY_SIFT_MAX_OCTAVES));
   if (scratch_bytes (&pass->plan, rect.width, rect.height)
-          + pixels * 2 * sizeof (float) * pass->plan.format->channels
+          + pixels * 2 * sizeof (float) * pass->plan.inputs->format->channels
       > (is_gpu ? job->card_cap : job->host_cap))
     return FALSE;
   pass->plan.blocks = rect;
@@ -281,9 +283,10 @@ acuity_sift_pass_run (AcuitySiftSearch *search, const AcuitySiftInput *input, Ac
   g_autoptr (AcuityFormat) format = acuity_format_new (input->format, ACUITY_SPACE_PERCEPTUAL);
   g_autoptr (AcuityFormat) floats
       = acuity_format_new (babl_format ("Y' float"), ACUITY_SPACE_PERCEPTUAL);
+  AcuitySurface source = input->source;
   Pass pass = {
-    { search->backend, format, .padding = ACUITY_PAD_NONE, .scratch_bytes = scratch_bytes,
-      .compute = search_tile },
+    { search->backend, .inputs = &(AcuityPlaced){ &source, format }, .n_inputs = 1,
+      .padding = ACUITY_PAD_NONE, .scratch_bytes = scratch_bytes, .compute = search_tile },
     search,
     input,
     .next_format = floats,
@@ -294,7 +297,6 @@ acuity_sift_pass_run (AcuitySiftSearch *search, const AcuitySiftInput *input, Ac
              / (input->start == ACUITY_SIFT_FROM_DOUBLED ? 2 : 1);
   AcuityStretch stretch = { search->job, search->progress };
   AcuityJob job = acuity_job_for_stretch (&stretch);
-  AcuitySurface source = input->source;
 
   if (!plan_one_tile (&pass, &job, count, side))
     plan_tiles (&pass, &job, count, side);
@@ -312,7 +314,7 @@ acuity_sift_pass_run (AcuitySiftSearch *search, const AcuitySiftInput *input, Ac
   if (search->backend->is_gpu)
     source.copy_threads = job.threads / 4;
   stretch.share = share_of_progress (&pass);
-  if (!acuity_tiler_run (&pass.plan, &source, NULL, &input->rect, 1, &job, error))
+  if (!acuity_tiler_run (&pass.plan, NULL, &input->rect, 1, &job, error))
     return FALSE;
   search->progress += stretch.share;
   return TRUE;

@@ -15,8 +15,8 @@ gaussian_init (AcuitySiftGaussian *gaussian, double variance)
 {
   double total = 0;
 
-  *gaussian = (AcuitySiftGaussian){ (int)lround (8 * sqrt (variance) + 1) / 2 };
-  g_assert (gaussian->radius <= ACUITY_SIFT_MAX_RADIUS);
+  *gaussian = (AcuitySiftGaussian){ MIN ((int)lround (8 * sqrt (variance) + 1) / 2,
+                                         ACUITY_SIFT_MAX_RADIUS) };
   for (int i = -gaussian->radius; i <= gaussian->radius; i++)
     total += exp (-0.5 * i * i / variance);
   for (int i = 0; i <= gaussian->radius; i++)
@@ -205,7 +205,7 @@ static int
 take_input (const AcuitySiftOctaves *octaves, AcuityLane *lane, const AcuityImage *input,
             AcuityRect padded, const AcuitySiftTile *result)
 {
-  const AcuitySiftStages *stages = &lane->backend->sift;
+  const AcuitySiftStages *stages = acuity_sift_stages (lane->backend);
   const AcuityImage *levels = &result->pyramid.octaves[0].levels;
   AcuityRect held = result->held[0];
   int plane = octaves->start == ACUITY_SIFT_FROM_LEVEL ? 0 : 1;
@@ -239,7 +239,7 @@ halve_octave (AcuityLane *lane, const AcuitySiftTile *built, int octave, AcuityR
       (AcuityRect){ 2 * rect.x, 2 * rect.y, 2 * rect.width - 1, 2 * rect.height - 1 },
       built->pyramid.layers);
 
-  lane->backend->sift.halve (lane, &from, to);
+  acuity_sift_stages (lane->backend)->halve (lane, &from, to);
 }
 
 void
@@ -263,7 +263,7 @@ acuity_sift_build_pyramid (const AcuitySiftOctaves *octaves, AcuityLane *lane,
         {
           blur.wanted = relative_to (
               around_tile (octaves, tile, octave, octaves->margins[octave][blur.to]), held);
-          lane->backend->sift.blur (lane, &blur, &octaves->gaussians[blur.to]);
+          acuity_sift_stages (lane->backend)->blur (lane, &blur, &octaves->gaussians[blur.to]);
           blur.known = blur.wanted;
         }
     }

@@ -4,6 +4,7 @@
 
 #include "core/lane.h"
 #include "core/lib/sift/settings.h"
+#include "core/lib/sift/stages.h"
 
 #define ACUITY_SIFT_MAX_LEVELS (ACUITY_SIFT_MAX_LAYERS + 3)
 

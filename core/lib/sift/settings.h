@@ -1,7 +1,7 @@
 /* The settings of the detector and its descriptors. */
 #pragma once
 
-#include "core/params.h"
+#include <glib.h>
 
 typedef struct
 {
@@ -10,8 +10,16 @@ typedef struct
   gboolean upscale;
   int max_keypoints; /* 0 keeps all. */
   int descriptor;    /* AcuityDescriptor */
-  int device;        /* AcuityDevice */
 } AcuitySiftSettings;
 
-/* acuity_params_init() gives Lowe's values. There is nothing to clear. */
-extern const AcuityParam acuity_sift_params[];
+#define ACUITY_LOWE_LAYERS 3
+#define ACUITY_LOWE_CONTRAST 0.04
+#define ACUITY_LOWE_EDGE 10
+#define ACUITY_LOWE_SIGMA 1.6
+
+static inline AcuitySiftSettings
+acuity_sift_default_settings (void)
+{
+  return (AcuitySiftSettings){ ACUITY_LOWE_LAYERS, ACUITY_LOWE_CONTRAST, ACUITY_LOWE_EDGE,
+                               ACUITY_LOWE_SIGMA, .upscale = TRUE };
+}

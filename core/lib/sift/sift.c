@@ -1,6 +1,5 @@
 #include "core/lib/sift/sift.h"
 
-#include "core/device.h"
 #include "core/error.h"
 #include "core/lib/sift/pass.h"
 
@@ -9,8 +8,10 @@
 #define CONTEXT 256
 
 /* For one sample of the first octave, with all that follows from it. */
-#define CPU_SECONDS 25e-9
-#define GPU_SECONDS 0.5e-9
+#define CPU_SECONDS 50e-9
+#define GPU_SECONDS 0.25e-9
+
+ACUITY_DEFINE_STAGES (AcuitySiftStages, sift)
 
 static AcuityRect
 with_context (const AcuitySiftTarget *target)
@@ -58,16 +59,16 @@ choose_points (const AcuitySiftSearch *search, const AcuitySiftTarget *target, G
     return NULL;
   if (search->hidden.words && harvest.count > 0)
     acuity_sift_drop_hidden (&harvest, &search->hidden);
-  if (target->selection || memcmp (&target->area, &search->bounds, sizeof (AcuityRect)) != 0)
-    acuity_sift_keep_selected (&harvest, target->area, target->selection);
-  if (search->settings->max_keypoints > 0)
-    acuity_sift_harvest_thin (&harvest, search->settings->max_keypoints);
+  if (!acuity_sift_keep_selected (&harvest, target->area, target->selection, error)
+      || (search->settings->max_keypoints > 0
+          && !acuity_sift_harvest_thin (&harvest, search->settings->max_keypoints, error)))
+    return NULL;
   return acuity_sift_harvest_finish (&harvest, search->settings->descriptor, threads, error);
 }
 
 AcuityKeypoints *
-acuity_sift_find_on (const AcuityBackend *backend, const AcuitySiftTarget *target,
-                     const AcuitySiftSettings *settings, const AcuityJob *job, GError **error)
+acuity_sift_find (const AcuityBackend *backend, const AcuitySiftTarget *target,
+                  const AcuitySiftSettings *settings, const AcuityJob *job, GError **error)
 {
   g_autoptr (GPtrArray) batches = g_ptr_array_new ();
   g_auto (AcuitySiftArena) arena;
@@ -84,47 +85,13 @@ acuity_sift_find_on (const AcuityBackend *backend, const AcuitySiftTarget *targe
   return keypoints;
 }
 
-typedef struct
-{
-  const AcuitySiftTarget *target;
-  const AcuitySiftSettings *settings;
-  const AcuityJob *job;
-  AcuityKeypoints *result;
-} Attempt;
-
-static gboolean
-attempt (const AcuityBackend *backend, gpointer data, GError **error)
-{
-  Attempt *self = data;
-  AcuityRect bounds = with_context (self->target);
-  /* A picture too small for any octave would never meet a missing card. */
-  gboolean is_tiny
-      = acuity_sift_count_octaves (ACUITY_SIFT_FROM_PICTURE, bounds.width, bounds.height) == 0;
-  g_autofree char *device = is_tiny ? backend->describe (error) : NULL;
-
-  if (device || !is_tiny)
-    self->result = acuity_sift_find_on (backend, self->target, self->settings, self->job, error);
-  return self->result != NULL;
-}
-
-AcuityKeypoints *
-acuity_sift_find (const AcuitySiftTarget *target, const AcuitySiftSettings *settings,
-                  AcuityJob *job, GError **error)
+AcuityCost
+acuity_sift_cost (const AcuitySiftTarget *target, const AcuitySiftSettings *settings)
 {
   AcuityRect bounds = with_context (target);
-  double samples = (double)bounds.width * bounds.height * (settings->upscale ? 4 : 1);
-  const AcuityBackend *backend = acuity_device_choose (
-      settings->device, target->gpu, samples * CPU_SECONDS / job->threads, samples * GPU_SECONDS);
-  Attempt self = { target, settings, job };
+  double pixels = (double)bounds.width * bounds.height;
+  double samples = pixels * (settings->upscale ? 4 : 1);
 
-  acuity_device_run (settings->device, backend, attempt, &self, job, error);
-  return self.result;
-}
-
-const char *
-acuity_sift_explain_nothing (const AcuitySiftTarget *target)
-{
-  if (MIN (target->area.width, target->area.height) <= 2 * ACUITY_SIFT_BORDER)
-    return _ ("No keypoints were found: the layer or its selection is too small.");
-  return _ ("No keypoints were found: the picture has no detail with enough contrast.");
+  return (AcuityCost){ samples * CPU_SECONDS, samples * GPU_SECONDS,
+                       pixels * 2 * target->source->pixel_bytes };
 }

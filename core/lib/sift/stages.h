@@ -2,10 +2,9 @@
 #pragma once
 
 #include "core/lib/sift/histograms.h"
+#include "core/stages.h"
 
 #include <glib.h>
-
-typedef struct AcuityLane AcuityLane;
 
 /* From one plane of `levels` to another. The source is mirrored at the edges of `known`, and
  * nothing outside that is used. What lies beside `wanted` in its rows may be overwritten. */
@@ -46,3 +45,5 @@ typedef struct
   /* From there to the host's, which is complete on return. */
   void (*fetch) (AcuityLane *lane, const void *from, void *to, gsize bytes);
 } AcuitySiftStages;
+
+ACUITY_DECLARE_STAGES (AcuitySiftStages, sift);

@@ -3,6 +3,8 @@
  * distances, however the points cluster. */
 #include "core/lib/sift/harvest.h"
 
+#include <stdlib.h>
+
 #define LEAF 16
 
 /* All the orientations at one place. */
@@ -21,15 +23,16 @@ typedef struct
   guint64 best_rank;
 } Node;
 
-static GArray *
-list_places (const AcuitySiftHarvest *harvest)
+/* Returns how many there are. */
+static int
+list_places (const AcuitySiftHarvest *harvest, Place *places)
 {
-  GArray *places = g_array_sized_new (FALSE, FALSE, sizeof (Place), harvest->count);
+  int count = 0;
 
   for (int i = 0; i < harvest->count; i++)
     {
       const AcuityKeypoint *point = &harvest->entries[i].point;
-      Place *last = i > 0 ? &g_array_index (places, Place, places->len - 1) : NULL;
+      Place *last = i > 0 ? &places[count - 1] : NULL;
       guint32 mixed = (guint32)i * 2654435761U;
       Place place = { { point->x, point->y },
                       (guint64)acuity_float_bits (point->response) << 32 | (mixed ^ mixed >> 15),
@@ -40,9 +43,9 @@ list_places (const AcuitySiftHarvest *harvest)
       if (last && last->at[0] == point->x && last->at[1] == point->y)
         last->count++;
       else
-        g_array_append_val (places, place);
+        places[count++] = place;
     }
-  return places;
+  return count;
 }
 
 /* Hoare's selection: afterwards no place before the middle lies past one after it. */
@@ -145,27 +148,32 @@ take_verdict (const AcuityKeypoint *point, gpointer data)
   return *(*next)++;
 }
 
-static void
-keep_most_isolated (AcuitySiftHarvest *harvest, int count)
+gboolean
+acuity_sift_harvest_thin (AcuitySiftHarvest *harvest, int count, GError **error)
 {
-  g_autoptr (GArray) list = list_places (harvest);
-  Place *places = (Place *)(gpointer)list->data;
-  g_autofree Node *nodes = g_new (Node, 4 * (gsize)list->len / LEAF + 2);
-  g_autofree guint8 *kept = g_malloc0 (harvest->count);
-  const guint8 *next = kept;
+  const gsize points = harvest->count;
+  const gsize n_nodes = 4 * points / LEAF + 2;
+  acuity_autorelease Node *nodes = NULL;
+  Place *places;
+  guint8 *kept;
+  int n_places;
 
-  build (nodes, 1, places, (int)list->len);
-  for (guint i = 0; i < list->len; i++)
-    find_stronger (nodes, 1, places, (int)list->len, &places[i]);
-  g_array_sort (list, most_isolated_first);
+  if (harvest->count <= count)
+    return TRUE;
+  nodes
+      = acuity_host_allocate_zeros (n_nodes * sizeof *nodes + points * (sizeof *places + 1), error);
+  if (!nodes)
+    return FALSE;
+  places = (Place *)(nodes + n_nodes);
+  kept = (guint8 *)(places + points);
+
+  n_places = list_places (harvest, places);
+  build (nodes, 1, places, n_places);
+  for (int i = 0; i < n_places; i++)
+    find_stronger (nodes, 1, places, n_places, &places[i]);
+  qsort (places, n_places, sizeof *places, most_isolated_first);
   for (const Place *place = places; count > 0; count -= place++->count)
     memset (kept + place->first, TRUE, MIN (place->count, count));
-  acuity_sift_harvest_filter (harvest, take_verdict, (gpointer)&next);
-}
-
-void
-acuity_sift_harvest_thin (AcuitySiftHarvest *harvest, int count)
-{
-  if (harvest->count > count)
-    keep_most_isolated (harvest, count);
+  acuity_sift_harvest_filter (harvest, take_verdict, (gpointer)&kept);
+  return TRUE;
 }

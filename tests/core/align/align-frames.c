@@ -4,9 +4,9 @@
  * a line for each further frame: the verdict, partner, inliers, residual, whether it was refined,
  * and the matrix. With more than one run, the last line has the least milliseconds to align all
  * frames, and to resample those that moved. */
+#include "core/filters/align/align.h"
 #include "core/filters/align/resample.h"
-#include "core/filters/align/series.h"
-#include "cuda/cuda.h"
+#include "core/run.h"
 
 #define FIRST_FILE 6
 
@@ -14,7 +14,7 @@ typedef struct
 {
   AcuityAlignSettings settings;
   int threads, count;
-  AcuityFrame *frames;
+  AcuityLayer *frames;
   AcuitySurface sink;
   double align_ms, resample_ms;
 } Bench;
@@ -50,20 +50,24 @@ run (Bench *bench, gboolean is_first)
   g_auto (AcuityJob) job = ACUITY_JOB_INIT (bench->threads);
   g_autoptr (GError) error = NULL;
   gint64 start = g_get_monotonic_time ();
-  g_autoptr (AcuitySeries) series
-      = acuity_series_new (bench->frames, bench->count, acuity_cuda_backend ());
+  g_auto (AcuityTask) task
+      = { &acuity_align_filter, &bench->settings, bench->frames, bench->count };
   const AcuityAlignment *alignments
-      = acuity_series_align (series, 0, &bench->settings, &job, &error);
+      = acuity_run (&task, &job, &error) ? acuity_alignments_of (task.reports) : NULL;
   gint64 aligned = g_get_monotonic_time ();
 
-  for (int i = 1; i < bench->count && !error; i++)
+  for (int i = 1; alignments && i < bench->count && !error; i++)
     if (is_first)
       print (&alignments[i]);
     else
-      acuity_resample (&(AcuityResampling){ bench->frames[i].source, &bench->sink,
-                                            bench->frames[i].format, bench->frames[i].format,
-                                            alignments[i].matrix, acuity_cuda_backend () },
-                       bench->settings.device, &job, &error);
+      acuity_run (
+          &(AcuityTask){ &acuity_resample_filter,
+                         &(AcuityResampleSettings){ alignments[i].matrix, bench->settings.device },
+                         &bench->frames[i],
+                         1,
+                         { &bench->sink, bench->frames[i].format },
+                         bench->sink.held },
+          &job, &error);
   if (error || job.notice)
     {
       g_printerr ("%s\n", error ? error->message : job.notice);
@@ -82,7 +86,7 @@ main (int argc, char **argv)
   static const char *const formats[] = { "Y' u8", "Y'A u8", "R'G'B' u8", "R'G'B'A u8" };
   int count = (argc - FIRST_FILE) / 3;
   g_autofree AcuitySurface *sources = g_new0 (AcuitySurface, MAX (count, 1));
-  g_autofree AcuityFrame *frames = g_new0 (AcuityFrame, MAX (count, 1));
+  g_autofree AcuityLayer *frames = g_new0 (AcuityLayer, MAX (count, 1));
   Bench bench = { .count = count, .frames = frames, .align_ms = INFINITY, .resample_ms = INFINITY };
   int channels = count >= 2 ? number (argv[5]) : 0;
 
@@ -101,7 +105,7 @@ main (int argc, char **argv)
       sources[i]
           = acuity_surface_for_memory (pixels, number (words[1]), number (words[2]), channels);
       g_assert_true (bytes == sources[i].memory.stride * sources[i].height);
-      frames[i] = (AcuityFrame){ &sources[i], babl_format (formats[channels - 1]) };
+      frames[i] = (AcuityLayer){ &sources[i], babl_format (formats[channels - 1]) };
     }
   bench.sink = sources[0];
   bench.sink.memory.data = g_malloc_n (bench.sink.height, bench.sink.memory.stride);

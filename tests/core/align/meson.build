@@ -1,4 +1,4 @@
-executable('align-frames', 'align-frames.c', dependencies: cuda)
+executable('align-frames', 'align-frames.c', dependencies: core)
 
 programs += {
   'align': executable('test-align', 'test-align.c', dependencies: sift_support),

@@ -1,5 +1,6 @@
 /* Alignment's stages on every back end, against plain loops. */
 #include "core/filters/align/resample.h"
+#include "core/filters/align/stages.h"
 #include "tests/core/support.h"
 
 static void
@@ -27,7 +28,7 @@ test_reduce (const AcuityBackend *backend)
           }
       reduction.from = picture_upload (lane, picture);
       reduction.to = acuity_lane_image (lane, 70, 9, 1);
-      backend->align.reduce (lane, &reduction);
+      acuity_align_stages (backend)->reduce (lane, &reduction);
       actual = picture_download (lane, &reduction.to);
       assert_pictures_match (actual, expected, 1e-5, 0);
     }
@@ -84,8 +85,8 @@ test_nearest (const AcuityBackend *backend)
       AcuityDescriptors candidates = { bytes[300], counts[i][1] };
       AcuityNearest nearest[301];
 
-      backend->align.find_nearest (lane, (AcuityDescriptors){ bytes[1], counts[i][0] }, candidates,
-                                   nearest);
+      acuity_align_stages (backend)->find_nearest (
+          lane, (AcuityDescriptors){ bytes[1], counts[i][0] }, candidates, nearest);
       g_assert_no_error (lane->error);
       for (int q = 0; q < counts[i][0]; q++)
         check_nearest (bytes[1 + q], candidates, nearest[q]);
@@ -103,10 +104,13 @@ resample (const AcuityBackend *backend, const Picture *picture, AcuityMatrix mat
   AcuitySurface sink = picture_surface (result);
   g_autoptr (GError) error = NULL;
 
-  acuity_resample_on (backend,
-                      &(AcuityResampling){ &source, &sink, picture_format (picture),
-                                           picture_format (result), matrix },
-                      &job, &error);
+  run_task ((AcuityTask){ &acuity_resample_filter,
+                          &(AcuityResampleSettings){ matrix },
+                          &(AcuityLayer){ &source, picture_format (picture) },
+                          1,
+                          { &sink, picture_format (result) },
+                          sink.held },
+            backend, &job, &error);
   g_assert_no_error (error);
   return result;
 }

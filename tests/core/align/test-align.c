@@ -130,8 +130,8 @@ static void
 test_crop (void)
 {
   const double s = G_SQRT2 / 2;
-  AcuitySurface square = { 1000, 1000 };
-  AcuityFrame frames[] = { { &square }, { &square } };
+  AcuityRect square = { 0, 0, 1000, 1000 };
+  AcuityRect frames[] = { square, square };
   AcuityAlignment alignments[] = {
     { ACUITY_VERDICT_ALIGNED, acuity_matrix_shift (0, 0) },
     { ACUITY_VERDICT_ALIGNED, { { { s, -s, 500 }, { s, s, 500 - 1000 * s }, { 0, 0, 1 } } } },
@@ -182,10 +182,10 @@ align_pair (const Picture *first, const Picture *second, AcuityJob job, GError *
 {
   AcuitySurface sources[] = { picture_surface (first), picture_surface (second) };
   const Babl *format = babl_format ("Y'A float");
-  g_autoptr (AcuitySeries) series = acuity_series_new (
-      (AcuityFrame[]){ { &sources[0], format }, { &sources[1], format } }, 2, NULL);
+  g_autoptr (AcuitySeries) series
+      = acuity_series_new ((AcuityLayer[]){ { &sources[0], format }, { &sources[1], format } }, 2);
   const AcuityAlignment *alignments = acuity_series_align (
-      series, 0, &(AcuityAlignSettings){ .device = ACUITY_DEVICE_CPU }, &job, error);
+      series, acuity_cpu_backend (), &(AcuityAlignSettings){ 0 }, &job, error);
 
   return alignments ? alignments[1].matrix : acuity_matrix_shift (0, 0);
 }

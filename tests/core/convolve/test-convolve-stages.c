@@ -1,4 +1,5 @@
 /* Every entry of every back end's table, against plain loops in double precision. */
+#include "core/filters/convolve/stages.h"
 #include "tests/core/reference.h"
 
 typedef double (*TermFunc) (double weight, double value);
@@ -195,7 +196,7 @@ check_correlate (AcuityLane *lane, int width, int height, int kernel_width, int 
   acuity_lane_rewind (lane, 0);
   input = picture_upload (lane, from);
   output = poisoned_image (lane, expected);
-  lane->backend->convolve.correlate (lane, &input, as_taps (taps), &output);
+  acuity_convolve_stages (lane->backend)->correlate (lane, &input, as_taps (taps), &output);
   assert_image_matches (lane, &output, expected, 1e-6, 0.0);
 }
 
@@ -223,7 +224,7 @@ test_correlate (const AcuityBackend *backend)
 static void
 check_fft (AcuityLane *lane, int size, gboolean wide, int channels)
 {
-  const AcuityConvolveStages *stages = &lane->backend->convolve;
+  const AcuityConvolveStages *stages = acuity_convolve_stages (lane->backend);
   const AcuityRect pieces[] = { { 0, 0, 4, 3 }, { 4, 0, 3, 3 }, { 0, 3, 7, 1 } };
   /* One block as wide as can be, one as high, and scraps. */
   int across = size - 6;
@@ -268,7 +269,8 @@ test_fft (const AcuityBackend *backend)
   g_autoptr (AcuityLane) lane = acuity_lane_acquire (backend);
 
   lane->threads = 2;
-  for (const int *size = backend->convolve.fft_sizes; *size && *size <= 1280; size++)
+  for (const int *size = acuity_convolve_stages (backend)->fft_sizes; *size && *size <= 1280;
+       size++)
     {
       check_fft (lane, *size, FALSE, 3);
       check_fft (lane, *size, TRUE, 2);
@@ -296,9 +298,9 @@ test_survey (const AcuityBackend *backend)
   image = picture_upload (lane, picture);
   output = acuity_lane_image (lane, 300, 60, 4);
   spectrum.data = acuity_lane_scratch (lane, acuity_spectrum_bytes (1024, 1024, FALSE));
-  backend->convolve.transform_taps (lane, (AcuityTaps){ &one, 1, 1, 1 }, &spectrum);
-  backend->convolve.fft_correlate (lane, &image, &spectrum, areas, flags, G_N_ELEMENTS (areas),
-                                   &output);
+  acuity_convolve_stages (backend)->transform_taps (lane, (AcuityTaps){ &one, 1, 1, 1 }, &spectrum);
+  acuity_convolve_stages (backend)->fft_correlate (lane, &image, &spectrum, areas, flags,
+                                                   G_N_ELEMENTS (areas), &output);
   g_assert_cmpmem (flags, sizeof flags, expected, sizeof expected);
 }
 
@@ -339,7 +341,7 @@ test_window_sum (const AcuityBackend *backend)
       acuity_lane_rewind (lane, 0);
       input = picture_upload (lane, from);
       output = picture_upload (lane, before);
-      backend->convolve.window_sum (lane, &input, window, &output);
+      acuity_convolve_stages (backend)->window_sum (lane, &input, window, &output);
       assert_image_matches (lane, &output, expected, 0.0, 3e-7);
     }
 }

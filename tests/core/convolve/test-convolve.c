@@ -274,15 +274,13 @@ test_part_of_a_layer (const AcuityBackend *backend)
             area.width * sizeof (float));
   for (gsize i = 0; i < G_N_ELEMENTS (methods); i++)
     {
-      AcuityConvolveTarget target
-          = { picture_format (picture), 1100, 100, area, .backend = backend, .method = methods[i] };
-      g_autoptr (AcuityConvolution) convolution
-          = acuity_convolution_new (kernel, &settings, &target, NULL);
       g_autoptr (Picture) actual = picture_new (1100, 100, 1);
       AcuitySurface sink = acuity_surface_for_memory (actual->values, 1100, 100, sizeof (float));
       g_auto (AcuityJob) job = ACUITY_JOB_INIT (2);
 
-      g_assert_true (acuity_convolution_run (convolution, &source, &sink, &area, 1, &job, NULL));
+      g_assert_true (convolve_surface (kernel, settings, methods[i],
+                                       (AcuityLayer){ &source, picture_format (picture) }, &sink,
+                                       area, backend, &job, NULL));
       g_assert_true (job.used == backend);
       assert_pictures_match (actual, expected, PROMISE, 0.0);
     }
@@ -291,7 +289,7 @@ test_part_of_a_layer (const AcuityBackend *backend)
 static void
 test_choice_of_method (const AcuityBackend *backend)
 {
-  const AcuityConvolveStages *stages = &backend->convolve;
+  const AcuityConvolveStages *stages = acuity_convolve_stages (backend);
   const AcuityRect photo = { 0, 0, 6000, 4000 };
 
   g_assert_cmpint (acuity_method_choose (stages, 0, 3, 3, FALSE, photo).kind, ==,

@@ -8,7 +8,7 @@ preset (AcuityConvolveSettings settings, AcuityShape shape)
   AcuityKernel *kernel;
 
   settings.shape = shape;
-  kernel = acuity_convolve_settings_kernel (&settings, NULL);
+  kernel = acuity_convolve_settings_kernel (&settings, NULL, NULL);
   g_assert_nonnull (kernel);
   return kernel;
 }

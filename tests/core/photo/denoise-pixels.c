@@ -1,9 +1,10 @@
 /* denoise-pixels WIDTH HEIGHT CHANNELS DEVICE QUALITY RUNS
  * Denoises 8-bit grey or RGB pixels from the standard input to the standard output, with no other
  * settings. Each run's seconds, from host memory to host memory, go to the standard error. */
+#include "core/backend.h"
 #include "core/device.h"
 #include "core/filters/photo/denoise.h"
-#include "cuda/cuda.h"
+#include "core/run.h"
 
 #include <stdio.h>
 
@@ -14,13 +15,15 @@ number (const char *text)
 }
 
 static gboolean
-run (const AcuityPhotoRequest *request, const AcuityCanvas *canvas)
+run (const AcuityPhotoSettings *settings, AcuityLayer source, const AcuitySurface *sink)
 {
+  g_auto (AcuityTask) task
+      = { &acuity_photo_filter, settings, &source, 1, { sink, source.format }, sink->held };
   g_auto (AcuityJob) job = ACUITY_JOB_INIT ((int)g_get_num_processors ());
   g_autoptr (GError) error = NULL;
   gint64 start = g_get_monotonic_time ();
 
-  if (!acuity_photo_denoise (request, canvas, &job, &error) || job.notice)
+  if (!acuity_run (&task, &job, &error) || job.notice)
     {
       g_printerr ("%s\n", error ? error->message : job.notice);
       return FALSE;
@@ -42,18 +45,17 @@ main (int argc, char **argv)
   g_autofree guint8 *clean = g_malloc0 (bytes);
   AcuitySurface source = acuity_surface_for_memory (noisy, area.width, area.height, channels);
   AcuitySurface sink = acuity_surface_for_memory (clean, area.width, area.height, channels);
-  AcuityPhotoRequest request = { .gpu = acuity_cuda_backend () };
+  AcuityPhotoSettings settings;
 
   babl_init ();
-  acuity_params_init (acuity_photo_params, &request.settings);
-  request.settings.device = g_str_equal (argv[4], "cuda") ? ACUITY_DEVICE_CUDA : ACUITY_DEVICE_CPU;
-  request.settings.quality = g_str_equal (argv[5], "fast") ? ACUITY_PHOTO_FAST : ACUITY_PHOTO_BEST;
+  acuity_params_init (acuity_photo_params, &settings);
+  settings.device = g_str_equal (argv[4], "cuda") ? ACUITY_DEVICE_CUDA : ACUITY_DEVICE_CPU;
+  settings.quality = g_str_equal (argv[5], "fast") ? ACUITY_PHOTO_FAST : ACUITY_PHOTO_BEST;
   if (fread (noisy, 1, bytes, stdin) != bytes)
     g_error ("There are too few pixels");
   for (int i = 0; i < number (argv[6]); i++)
-    if (!run (&request,
-              &(AcuityCanvas){ &source, &sink, babl_format (channels == 1 ? "Y' u8" : "R'G'B' u8"),
-                               area }))
+    if (!run (&settings,
+              (AcuityLayer){ &source, babl_format (channels == 1 ? "Y' u8" : "R'G'B' u8") }, &sink))
       return 1;
   return fwrite (clean, 1, bytes, stdout) != bytes;
 }

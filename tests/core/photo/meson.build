@@ -1,4 +1,4 @@
-executable('denoise-pixels', 'denoise-pixels.c', dependencies: cuda)
+executable('denoise-pixels', 'denoise-pixels.c', dependencies: core)
 
 foreach name : ['photo', 'photo-stages']
   programs += {name: executable('test-' + name, 'test-@0@.c'.format(name), dependencies: support)}

@@ -37,7 +37,7 @@ match (AcuityLane *lane, const AcuityImage *guide, AcuityPhotoSearch search, Gro
       = (AcuityPhotoGroups){ search, search.radius + 1, search.radius, across, across - 1 };
   groups->on_device.places = acuity_lane_scratch (lane, bytes);
   groups->on_device.shades = acuity_lane_scratch (lane, count);
-  lane->backend->photo.match (lane, guide, &groups->on_device);
+  acuity_photo_stages (lane->backend)->match (lane, guide, &groups->on_device);
   fetch (lane, groups->on_device.places, groups->places, bytes);
   fetch (lane, groups->on_device.shades, groups->shades, count);
 }
@@ -221,7 +221,7 @@ check_filter (AcuityLane *lane, AcuityPhotoSearch search, const Picture *noisy,
     filter.pilot = picture_upload (lane, pilot);
   match (lane, &filter.noisy, search, &groups);
   filter.groups = groups.on_device;
-  lane->backend->photo.collaborate (lane, &filter, &table);
+  acuity_photo_stages (lane->backend)->collaborate (lane, &filter, &table);
   result = picture_download (lane, &filter.result);
 
   for (int channel = 0; channel < 2; channel++)

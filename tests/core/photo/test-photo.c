@@ -1,5 +1,5 @@
 /* Denoise Photo from pixels to pixels, on scenes whose noise is known. */
-#include "core/cpu/cpu.h"
+#include "core/backend.h"
 #include "core/filters/photo/denoise.h"
 #include "tests/core/support.h"
 
@@ -73,17 +73,23 @@ measure (const Picture *picture)
 {
   AcuitySurface source = picture_surface (picture);
   g_auto (AcuityJob) job = ACUITY_JOB_INIT (2);
-  AcuityPhotoNoise noise;
+  g_autoptr (GBytes) noise = acuity_photo_filter.measure (
+      &(AcuityTask){ .inputs = &(AcuityLayer){ &source, encoded_format (picture) } }, &job, NULL);
 
-  g_assert_true (acuity_photo_measure (&(AcuityCanvas){ &source, NULL, encoded_format (picture) },
-                                       &job, &noise, NULL));
-  return noise;
+  return *(const AcuityPhotoNoise *)g_bytes_get_data (noise, NULL);
 }
 
-static AcuityPhotoRequest
+typedef struct
+{
+  AcuityPhotoSettings settings;
+  const AcuityPhotoNoise *noise; /* NULL has it measured. */
+  const AcuityBackend *backend;
+} Request;
+
+static Request
 request_for (const AcuityBackend *backend, AcuityPhotoQuality quality)
 {
-  AcuityPhotoRequest request = { .backend = backend };
+  Request request = { .backend = backend };
 
   acuity_params_init (acuity_photo_params, &request.settings);
   request.settings.quality = quality;
@@ -91,21 +97,27 @@ request_for (const AcuityBackend *backend, AcuityPhotoQuality quality)
 }
 
 static void
-denoise_into (const AcuityPhotoRequest *request, const Picture *noisy, AcuityRect area,
-              AcuityJob job, Picture *result)
+denoise_into (const Request *request, const Picture *noisy, AcuityRect area, AcuityJob job,
+              Picture *result)
 {
   AcuitySurface source = picture_surface (noisy);
   AcuitySurface sink = picture_surface (result);
   g_autoptr (GError) error = NULL;
 
-  acuity_photo_denoise (request, &(AcuityCanvas){ &source, &sink, encoded_format (noisy), area },
-                        &job, &error);
+  run_task (
+      (AcuityTask){ &acuity_photo_filter,
+                    &request->settings,
+                    &(AcuityLayer){ &source, encoded_format (noisy) },
+                    1,
+                    { &sink, encoded_format (noisy) },
+                    area,
+                    request->noise ? g_bytes_new (request->noise, sizeof *request->noise) : NULL },
+      request->backend, &job, &error);
   g_assert_no_error (error);
-  g_assert_true (job.used == request->backend);
 }
 
 static Picture *
-denoise (const AcuityPhotoRequest *request, const Picture *noisy)
+denoise (const Request *request, const Picture *noisy)
 {
   Picture *result = picture_new (noisy->width, noisy->height, noisy->channels);
 
@@ -198,7 +210,7 @@ test_blotches (void)
   g_autoptr (Picture) blotched = with_noise (scene, 4 * LEVEL, 10);
   g_autoptr (Picture) noisy = NULL;
   g_autoptr (Picture) result = NULL;
-  AcuityPhotoRequest request = request_for (acuity_cpu_backend (), ACUITY_PHOTO_FAST);
+  Request request = request_for (acuity_cpu_backend (), ACUITY_PHOTO_FAST);
 
   for (gsize i = 0; i < picture_count (scene); i += 3)
     {
@@ -221,7 +233,7 @@ test_clipped_noise (void)
   g_autoptr (Picture) scene = scene_new (260, 200, 1);
   g_autoptr (Picture) noisy = NULL;
   g_autoptr (Picture) result = NULL;
-  AcuityPhotoRequest request = request_for (acuity_cpu_backend (), ACUITY_PHOTO_FAST);
+  Request request = request_for (acuity_cpu_backend (), ACUITY_PHOTO_FAST);
   AcuityPhotoNoise noise;
 
   picture_fill_channel (scene, 0, (AcuityRect){ 0, 0, 50, 50 }, 0);
@@ -253,7 +265,7 @@ test_removes_noise (const AcuityBackend *backend)
     {
       g_autoptr (Picture) scene = scene_new (100, 80, quality == ACUITY_PHOTO_BEST ? 1 : 3);
       g_autoptr (Picture) noisy = with_noise (scene, 15 * LEVEL, 1);
-      AcuityPhotoRequest request = request_for (backend, quality);
+      Request request = request_for (backend, quality);
       g_autoptr (Picture) result = denoise (&request, noisy);
       g_autoptr (Picture) usual = NULL;
 
@@ -270,7 +282,7 @@ test_has_no_seams (const AcuityBackend *backend)
 {
   g_autoptr (Picture) scene = scene_new (131, 103, 4);
   g_autoptr (Picture) noisy = with_noise (scene, 10 * LEVEL, 2);
-  AcuityPhotoRequest request = request_for (backend, ACUITY_PHOTO_FAST);
+  Request request = request_for (backend, ACUITY_PHOTO_FAST);
   g_autoptr (Picture) whole = denoise (&request, noisy);
   g_autoptr (Picture) pieces = picture_new (131, 103, 4);
   AcuityJob threaded = ACUITY_JOB_INIT (3);
@@ -295,7 +307,7 @@ test_tiny_layers (const AcuityBackend *backend)
     {
       g_autoptr (Picture) scene = scene_new (sizes[i][0], sizes[i][1], sizes[i][2]);
       g_autoptr (Picture) noisy = with_noise (scene, 10 * LEVEL, 1);
-      AcuityPhotoRequest request = request_for (backend, ACUITY_PHOTO_FAST);
+      Request request = request_for (backend, ACUITY_PHOTO_FAST);
       g_autoptr (Picture) measured = denoise (&request, noisy);
       g_autoptr (Picture) given = NULL;
 
@@ -313,7 +325,7 @@ test_extreme_values (const AcuityBackend *backend)
   g_autoptr (Picture) scene = scene_new (90, 70, 2);
   g_autoptr (Picture) noisy = NULL;
   g_autoptr (Picture) result = NULL;
-  AcuityPhotoRequest request = request_for (backend, ACUITY_PHOTO_FAST);
+  Request request = request_for (backend, ACUITY_PHOTO_FAST);
 
   picture_fill_channel (scene, 0, (AcuityRect){ 5, 5, 20, 20 }, 40);
   picture_fill_channel (scene, 0, (AcuityRect){ 5, 40, 20, 20 }, -0.5F);
@@ -337,7 +349,7 @@ test_changes_nothing (const AcuityBackend *backend)
 {
   g_autoptr (Picture) drawn = scene_new (90, 70, 3);
   g_autoptr (Picture) noisy = with_noise (drawn, 10 * LEVEL, 1);
-  AcuityPhotoRequest request = request_for (backend, ACUITY_PHOTO_FAST);
+  Request request = request_for (backend, ACUITY_PHOTO_FAST);
   g_autoptr (Picture) without_noise = denoise (&request, drawn);
   g_autoptr (Picture) without_strength = NULL;
 

@@ -1,4 +1,5 @@
 /* The regressions' linear algebra, against plain loops in double precision. */
+#include "core/filters/render/stages.h"
 #include "core/filters/render/steps.h"
 #include "tests/core/support.h"
 

@@ -1,5 +1,5 @@
 /* The render denoiser as a whole, on scenes whose true picture is known. */
-#include "core/cpu/cpu.h"
+#include "core/backend.h"
 #include "tests/core/render-scene.h"
 
 #define WIDTH 90
@@ -40,7 +40,7 @@ spoil_scratch (const AcuityBackend *backend)
   g_autoptr (AcuityLane) lane = NULL;
   g_autoptr (Picture) spoilt = picture_new (1024, backend->is_gpu ? 1 : 20000, 1);
 
-  acuity_lanes_trim ();
+  acuity_memory_give_back ();
   lane = acuity_lane_acquire (backend);
   picture_scale (spoilt, NAN, 0);
   for (int i = 0; i < 6; i++)

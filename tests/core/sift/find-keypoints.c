@@ -4,16 +4,17 @@
  * from memory to memory, and prints their count, the median time in milliseconds and the peak
  * memory in MiB, of the host and of the card. NAME is a setting of the detector, `threads`, `runs`,
  * or `out` for a file that gets five floats for each point and then the descriptors. */
+#include "core/backend.h"
 #include "core/device.h"
+#include "core/filters/keypoints/settings.h"
 #include "core/lib/sift/sift.h"
-#include "cuda/cuda.h"
 #include "tests/core/sift/meter.h"
 
 #include <stdio.h>
 
 typedef struct
 {
-  AcuitySiftSettings settings;
+  AcuityKeypointSettings settings;
   int threads, runs;
   const char *out;
 } Options;
@@ -32,7 +33,7 @@ read_option (Options *options, const char *word)
     options->runs = (int)g_ascii_strtoll (text, NULL, 10);
   else if (g_str_equal (name, "out"))
     options->out = text;
-  else if ((param = acuity_params_find (acuity_sift_params, name))->type == ACUITY_PARAM_CHOICE)
+  else if ((param = acuity_params_find (acuity_keypoint_params, name))->type == ACUITY_PARAM_CHOICE)
     {
       g_value_set_string (g_value_init (&value, G_TYPE_STRING), text);
       acuity_param_set (param, &options->settings, &value);
@@ -79,7 +80,9 @@ static void
 run (const AcuitySiftTarget *target, const Options *options)
 {
   g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (double));
-
+  const AcuityBackend *backend = options->settings.device == ACUITY_DEVICE_CUDA
+                                     ? meter_wrap (acuity_cuda_backend ())
+                                     : acuity_cpu_backend ();
   int count = 0;
 
   for (int i = 0; i < options->runs; i++)
@@ -88,12 +91,12 @@ run (const AcuitySiftTarget *target, const Options *options)
       g_autoptr (GError) error = NULL;
       gint64 start = g_get_monotonic_time ();
       g_autoptr (AcuityKeypoints) keypoints
-          = acuity_sift_find (target, &options->settings, &job, &error);
+          = acuity_sift_find (backend, target, &options->settings.sift, &job, &error);
       double ms = (double)(g_get_monotonic_time () - start) / 1000;
 
-      if (error || job.notice)
+      if (error)
         {
-          g_printerr ("%s\n", error ? error->message : job.notice);
+          g_printerr ("%s\n", error->message);
           exit (1);
         }
       count = keypoints->count;
@@ -122,14 +125,12 @@ main (int argc, char **argv)
   for (int i = 0; i < 3; i++)
     size[i] = (int)g_ascii_strtoll (argv[2 + i], NULL, 10);
   g_assert_true (size[2] >= 1 && size[2] <= 4 && bytes == (gsize)size[0] * size[1] * size[2]);
-  acuity_params_init (acuity_sift_params, &options.settings);
+  acuity_params_init (acuity_keypoint_params, &options.settings);
   for (int i = 5; i < argc; i++)
     read_option (&options, argv[i]);
 
   babl_init ();
   source = acuity_surface_for_memory (pixels, size[0], size[1], size[2]);
-  run (&(AcuitySiftTarget){ &source, babl_format (formats[size[2] - 1]), source.held,
-                            .gpu = meter_wrap (acuity_cuda_backend ()) },
-       &options);
+  run (&(AcuitySiftTarget){ &source, babl_format (formats[size[2] - 1]), source.held }, &options);
   return 0;
 }

@@ -33,7 +33,7 @@ meter_wrap (const AcuityBackend *inner)
 {
   static AcuityBackend meter;
 
-  acuity_lanes_trim ();
+  acuity_memory_give_back ();
   if (!sizes)
     sizes = g_hash_table_new (NULL, NULL);
   wrapped = inner;

@@ -1,6 +1,6 @@
 #include "tests/core/sift/scenes.h"
 
-#include "cuda/cuda.h"
+#include "core/backend.h"
 
 void
 scene_add_blob (Picture *picture, double x, double y, double sigma, double height)
@@ -45,15 +45,6 @@ scene_new (int width, int height, int channels)
   return picture;
 }
 
-AcuitySiftSettings
-scene_settings (void)
-{
-  AcuitySiftSettings settings;
-
-  acuity_params_init (acuity_sift_params, &settings);
-  return settings;
-}
-
 AcuitySiftTarget
 scene_target (const Picture *picture, AcuitySurface *source)
 {
@@ -61,8 +52,7 @@ scene_target (const Picture *picture, AcuitySurface *source)
 
   *source = acuity_surface_for_memory (picture->values, picture->width, picture->height,
                                        picture->channels * (int)sizeof (float));
-  return (AcuitySiftTarget){ source, babl_format (names[picture->channels - 1]), source->held,
-                             .gpu = acuity_cuda_backend () };
+  return (AcuitySiftTarget){ source, babl_format (names[picture->channels - 1]), source->held };
 }
 
 AcuityKeypoints *
@@ -73,7 +63,7 @@ scene_find (const AcuityBackend *backend, const Picture *picture,
   AcuitySurface source;
   AcuitySiftTarget target = scene_target (picture, &source);
   AcuityKeypoints *keypoints
-      = acuity_sift_find_on (backend, &target, settings, &(AcuityJob)ACUITY_JOB_INIT (2), &error);
+      = acuity_sift_find (backend, &target, settings, &(AcuityJob)ACUITY_JOB_INIT (2), &error);
 
   g_assert_no_error (error);
   return keypoints;

@@ -11,7 +11,6 @@ Picture *scene_new_flat (int width, int height, int channels, float grey);
 /* With blobs of all sizes. */
 Picture *scene_new (int width, int height, int channels);
 
-AcuitySiftSettings scene_settings (void);
 /* The picture's values count as perceptual. `source` is filled in, and must last. */
 AcuitySiftTarget scene_target (const Picture *picture, AcuitySurface *source);
 AcuityKeypoints *scene_find (const AcuityBackend *backend, const Picture *picture,

@@ -1,5 +1,6 @@
 /* Each stage against plain loops in double precision. */
-#include "core/cpu/cpu.h"
+#include "core/backend.h"
+#include "core/lib/sift/stages.h"
 #include "tests/core/sift/scenes.h"
 
 static int
@@ -44,7 +45,7 @@ check_blur (const AcuityBackend *backend, int radius, AcuityRect known, AcuityRe
   for (int i = 0; i <= radius; i++)
     gaussian.weights[i] = (float)g_random_double () / (radius + 1);
   blur.levels = picture_upload (lane, picture);
-  backend->sift.blur (lane, &blur, &gaussian);
+  acuity_sift_stages (backend)->blur (lane, &blur, &gaussian);
   result = picture_download (lane, &blur.levels);
 
   for (int i = 0; i < wanted.width * wanted.height; i += 1 + radius * radius / 8)
@@ -84,8 +85,8 @@ check_grey (const AcuityBackend *backend, int channels)
   *picture_at (picture, 70, 4) = NAN;
   *picture_at (picture, 31, 0) = -INFINITY;
   input = picture_upload (lane, picture);
-  backend->sift.grey (lane, &input, &grey);
-  backend->sift.mark_hidden (lane, &input, hidden[0], 4);
+  acuity_sift_stages (backend)->grey (lane, &input, &grey);
+  acuity_sift_stages (backend)->mark_hidden (lane, &input, hidden[0], 4);
   result = picture_download (lane, &grey);
   for (int y = 0; y < 5; y++)
     for (int x = 0; x < 71; x++)
@@ -120,8 +121,8 @@ test_enlarge_and_halve (const AcuityBackend *backend)
   AcuityImage large = acuity_lane_image (lane, 139, 17, 1);
   AcuityImage halved = acuity_lane_image (lane, 70, 9, 1);
 
-  backend->sift.enlarge (lane, &small, &large);
-  backend->sift.halve (lane, &large, &halved);
+  acuity_sift_stages (backend)->enlarge (lane, &small, &large);
+  acuity_sift_stages (backend)->halve (lane, &large, &halved);
   doubled = picture_download (lane, &large);
   back = picture_download (lane, &halved);
   assert_pictures_match (back, picture, 0, 0);
@@ -159,7 +160,7 @@ list_fetch (AcuityLane *lane, AcuitySiftList list)
 {
   AcuitySiftSpot *spots = g_new (AcuitySiftSpot, list.count);
 
-  lane->backend->sift.fetch (lane, list.spots, spots, list.count * sizeof *spots);
+  acuity_sift_stages (lane->backend)->fetch (lane, list.spots, spots, list.count * sizeof *spots);
   g_assert_no_error (lane->error);
   return spots;
 }
@@ -175,7 +176,8 @@ noise_init (Noise *noise, const AcuityBackend *backend, double amplitude)
     10,   { { picture_upload (noise->lane, noise->levels), { 5, 5, 131, 21 }, { 5, 5, 131, 21 } } },
   };
   noise->extrema = list_new (noise->lane, ROOM);
-  noise->extrema.count = backend->sift.detect (noise->lane, &noise->pyramid, noise->extrema);
+  noise->extrema.count
+      = acuity_sift_stages (backend)->detect (noise->lane, &noise->pyramid, noise->extrema);
   g_assert_cmpint (noise->extrema.count, >, 100);
   g_assert_cmpint (noise->extrema.count, <, ROOM);
 }
@@ -219,8 +221,9 @@ test_detect (const AcuityBackend *backend)
   for (int i = 0; i < count; i++)
     balance -= 1000 * spots[i].y + spots[i].x;
   g_assert_cmpint (balance, ==, 0);
-  g_assert_cmpint (backend->sift.detect (noise.lane, &noise.pyramid, list_new (noise.lane, 7)), ==,
-                   count);
+  g_assert_cmpint (
+      acuity_sift_stages (backend)->detect (noise.lane, &noise.pyramid, list_new (noise.lane, 7)),
+      ==, count);
 }
 
 /* Its length, or 0 on the picture's edge. */
@@ -287,7 +290,8 @@ test_orient (const AcuityBackend *backend)
 
   noise_init (&noise, backend, 1);
   list = list_new (noise.lane, 4 * ROOM);
-  list.count = backend->sift.orient (noise.lane, &noise.pyramid, noise.extrema, list);
+  list.count
+      = acuity_sift_stages (backend)->orient (noise.lane, &noise.pyramid, noise.extrema, list);
   extrema = list_fetch (noise.lane, noise.extrema);
   spots = list_fetch (noise.lane, list);
   for (int i = 0; i < noise.extrema.count; i++)
@@ -297,9 +301,9 @@ test_orient (const AcuityBackend *backend)
       found += fabs (remainder (turns[j] - spots[i].turns, 1)) < 1e-4;
   g_assert_cmpint (expected, >, noise.extrema.count);
   g_assert_cmpint (found, >=, 0.97 * MAX (expected, list.count));
-  g_assert_cmpint (
-      backend->sift.orient (noise.lane, &noise.pyramid, noise.extrema, list_new (noise.lane, 7)),
-      ==, list.count);
+  g_assert_cmpint (acuity_sift_stages (backend)->orient (noise.lane, &noise.pyramid, noise.extrema,
+                                                         list_new (noise.lane, 7)),
+                   ==, list.count);
 }
 
 static double
@@ -376,12 +380,12 @@ check_descriptors (const AcuityBackend *backend, AcuityDescriptor kind, double a
 
   noise_init (&noise, backend, amplitude);
   list = list_new (noise.lane, 4 * ROOM);
-  backend->sift.orient (noise.lane, &noise.pyramid, noise.extrema, list);
+  acuity_sift_stages (backend)->orient (noise.lane, &noise.pyramid, noise.extrema, list);
   list.count = COUNT;
   spots = list_fetch (noise.lane, list);
   on_device = acuity_lane_scratch (noise.lane, (gsize)COUNT * size);
-  backend->sift.describe (noise.lane, &noise.pyramid, list, kind, on_device);
-  backend->sift.fetch (noise.lane, on_device, descriptors, (gsize)COUNT * size);
+  acuity_sift_stages (backend)->describe (noise.lane, &noise.pyramid, list, kind, on_device);
+  acuity_sift_stages (backend)->fetch (noise.lane, on_device, descriptors, (gsize)COUNT * size);
   for (int i = 0; i < COUNT; i++)
     {
       double values[ACUITY_GLOH_VALUES] = { 0 };

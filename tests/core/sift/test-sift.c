@@ -1,5 +1,5 @@
 /* The whole detector, on pictures whose points are known or must agree. */
-#include "core/cpu/cpu.h"
+#include "core/backend.h"
 #include "core/error.h"
 #include "tests/core/sift/meter.h"
 #include "tests/core/sift/scenes.h"
@@ -14,7 +14,7 @@ test_blobs (const AcuityBackend *backend)
                                      { 25.3, 70.8, 4.5, -0.3 },
                                      { 110.75, 50.25, 9, 0.3 } };
   g_autoptr (Picture) picture = scene_new_flat (160, 100, 1, 0.5F);
-  AcuitySiftSettings settings = scene_settings ();
+  AcuitySiftSettings settings = acuity_sift_default_settings ();
 
   for (gsize i = 0; i < G_N_ELEMENTS (blobs); i++)
     scene_add_blob (picture, blobs[i][0], blobs[i][1], blobs[i][2], blobs[i][3]);
@@ -44,7 +44,7 @@ test_blobs (const AcuityBackend *backend)
 static void
 test_angle (const AcuityBackend *backend)
 {
-  AcuitySiftSettings settings = scene_settings ();
+  AcuitySiftSettings settings = acuity_sift_default_settings ();
 
   for (int step = 0; step < 5; step++)
     {
@@ -71,7 +71,7 @@ lattice_new (int width, int height, AcuitySiftSettings *settings)
   for (int y = 0; y < height; y++)
     for (int x = 0; x < width; x++)
       *picture_at (picture, x, y) = (float)(0.5 + 0.4 * cos (x * G_PI / 6) * cos (y * G_PI / 6));
-  *settings = scene_settings ();
+  *settings = acuity_sift_default_settings ();
   settings->upscale = FALSE;
   settings->sigma = 1.35;
   return picture;
@@ -84,7 +84,7 @@ check_tiles (const AcuityBackend *backend, const Picture *picture,
   g_autoptr (AcuityKeypoints) whole = scene_find (backend, picture, settings);
   AcuitySurface source;
   AcuitySiftTarget target = scene_target (picture, &source);
-  g_autoptr (AcuityKeypoints) tiled = acuity_sift_find_on (backend, &target, settings, job, NULL);
+  g_autoptr (AcuityKeypoints) tiled = acuity_sift_find (backend, &target, settings, job, NULL);
 
   g_assert_cmpint (whole->count, >, 5);
   assert_keypoints_equal (tiled, whole);
@@ -103,7 +103,7 @@ test_tiles (const AcuityBackend *backend)
 {
   g_autoptr (Picture) wide = scene_new (331, 50, 4);
   g_autoptr (Picture) tall = scene_new (70, 420, 1);
-  AcuitySiftSettings settings = scene_settings ();
+  AcuitySiftSettings settings = acuity_sift_default_settings ();
   AcuityJob job = ACUITY_JOB_INIT (3);
 
   job.tile_width = 96;
@@ -163,7 +163,7 @@ test_mirror_and_turn (const AcuityBackend *backend)
 {
   g_autoptr (Picture) picture = scene_new (129, 129, 1);
   g_autoptr (Picture) other = picture_new (129, 129, 1);
-  AcuitySiftSettings settings = scene_settings ();
+  AcuitySiftSettings settings = acuity_sift_default_settings ();
   g_autoptr (AcuityKeypoints) plain = scene_find (backend, picture, &settings);
 
   for (int turn = 0; turn < 2; turn++)
@@ -212,7 +212,7 @@ test_hidden (const AcuityBackend *backend)
   g_autoptr (AcuityKeypoints) none = NULL;
   g_autoptr (AcuityKeypoints) some = NULL;
   g_autoptr (AcuityKeypoints) same = NULL;
-  AcuitySiftSettings settings = scene_settings ();
+  AcuitySiftSettings settings = acuity_sift_default_settings ();
 
   /* Holes, faint patches and NaN in a plain white. */
   for (int i = 0; i < 12; i++)
@@ -238,7 +238,7 @@ test_nothing_to_find (const AcuityBackend *backend)
 {
   static const int sizes[][2]
       = { { 1, 1 }, { 5, 300 }, { 300, 2 }, { 6, 6 }, { 11, 11 }, { 90, 70 } };
-  AcuitySiftSettings settings = scene_settings ();
+  AcuitySiftSettings settings = acuity_sift_default_settings ();
 
   settings.contrast = 0;
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (sizes); i++)
@@ -264,7 +264,7 @@ static void
 test_memory_cap (const AcuityBackend *backend)
 {
   AcuitySurface source = { 19000, 12700, 4, read_stripes };
-  AcuitySiftSettings settings = scene_settings ();
+  AcuitySiftSettings settings = acuity_sift_default_settings ();
   AcuityJob job = ACUITY_JOB_INIT (64);
   g_autoptr (AcuityKeypoints) found = NULL;
 
@@ -273,11 +273,11 @@ test_memory_cap (const AcuityBackend *backend)
       source = (AcuitySurface){ 900, 500, 4, read_stripes };
       job.host_cap = job.card_cap = (gsize)48 << 20;
     }
-  found = acuity_sift_find_on (meter_wrap (backend),
-                               &(AcuitySiftTarget){ &source,
-                                                    babl_format ("R'G'B'A u8"),
-                                                    { 0, 0, source.width, source.height } },
-                               &settings, &job, NULL);
+  found = acuity_sift_find (meter_wrap (backend),
+                            &(AcuitySiftTarget){ &source,
+                                                 babl_format ("R'G'B'A u8"),
+                                                 { 0, 0, source.width, source.height } },
+                            &settings, &job, NULL);
   g_assert_nonnull (found);
   g_test_message ("Peak: %d MiB", (int)(meter_peak () >> 20));
   g_assert_cmpuint (meter_peak (), <=, backend->is_gpu ? job.card_cap : job.host_cap);
@@ -291,7 +291,7 @@ test_selection (void)
   g_autoptr (Picture) picture = scene_new (900, 100, 1);
   g_autofree guint8 *coverage = g_malloc ((gsize)900 * 100);
   AcuitySurface selection = acuity_surface_for_memory (coverage, 900, 100, 1);
-  AcuitySiftSettings settings = scene_settings ();
+  AcuitySiftSettings settings = acuity_sift_default_settings ();
   g_autoptr (AcuityKeypoints) all = scene_find (acuity_cpu_backend (), picture, &settings);
   g_autoptr (AcuityKeypoints) part = NULL;
   AcuitySurface source;
@@ -302,7 +302,8 @@ test_selection (void)
     coverage[i] = i / 900 / 7 % 2 ? 128 : 127;
   target.area = (AcuityRect){ 531, 11, 100, 80 };
   target.selection = &selection;
-  part = acuity_sift_find (&target, &settings, &(AcuityJob)ACUITY_JOB_INIT (2), NULL);
+  part = acuity_sift_find (acuity_cpu_backend (), &target, &settings,
+                           &(AcuityJob)ACUITY_JOB_INIT (2), NULL);
   for (const AcuityKeypoint *p = all->points; p < all->points + all->count; p++)
     if (p->x >= 531 && p->x < 631 && p->y >= 11 && p->y < 91 && (int)p->y / 7 % 2)
       {
@@ -329,7 +330,7 @@ static void
 test_max_keypoints (void)
 {
   g_autoptr (Picture) picture = scene_new (400, 250, 1);
-  AcuitySiftSettings settings = scene_settings ();
+  AcuitySiftSettings settings = acuity_sift_default_settings ();
   g_autoptr (AcuityKeypoints) all = scene_find (acuity_cpu_backend (), picture, &settings);
   const int limits[] = { 1, 77, all->count - 1, all->count + 1 };
 
@@ -380,7 +381,7 @@ test_refusals (void)
 {
   AcuitySurface source = { 50000, 50000, 4, read_stripes };
   AcuitySiftTarget target = { &source, babl_format ("R'G'B'A u8"), { 0, 0, 50000, 50000 } };
-  AcuitySiftSettings settings = scene_settings ();
+  AcuitySiftSettings settings = acuity_sift_default_settings ();
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (GError) too_large = NULL;
   g_autoptr (GError) cancelled = NULL;
@@ -388,10 +389,10 @@ test_refusals (void)
 
   job.cancellable = job.progress_data = cancellable;
   job.progress = cancel_at_once;
-  g_assert_null (acuity_sift_find_on (acuity_cpu_backend (), &target, &settings, &job, &too_large));
+  g_assert_null (acuity_sift_find (acuity_cpu_backend (), &target, &settings, &job, &too_large));
   g_assert_error (too_large, ACUITY_ERROR, ACUITY_ERROR_INPUT);
   target.area = (AcuityRect){ 30000, 30000, 3000, 3000 };
-  g_assert_null (acuity_sift_find_on (acuity_cpu_backend (), &target, &settings, &job, &cancelled));
+  g_assert_null (acuity_sift_find (acuity_cpu_backend (), &target, &settings, &job, &cancelled));
   g_assert_error (cancelled, ACUITY_ERROR, ACUITY_ERROR_CANCELLED);
 }
 

@@ -73,7 +73,7 @@ series_stack (const Series *series, AcuityStackSettings settings, const AcuityBa
   Picture *result = picture_new (series->width, series->height, series->colors + 1);
   AcuitySurface sink = picture_surface (result);
   AcuitySurface surfaces[SERIES_MAX][2];
-  AcuityStackLayer layers[SERIES_MAX];
+  AcuityLayer layers[SERIES_MAX][2];
   g_auto (AcuityJob) usual = ACUITY_JOB_INIT (2);
   g_autoptr (GError) error = NULL;
 
@@ -85,16 +85,17 @@ series_stack (const Series *series, AcuityStackSettings settings, const AcuityBa
       surfaces[i][0] = picture_surface (frame->pixels);
       if (frame->mask)
         surfaces[i][1] = picture_surface (frame->mask);
-      layers[i] = (AcuityStackLayer){ &surfaces[i][0],
-                                      frame->mask ? &surfaces[i][1] : NULL,
-                                      format_for (frame->pixels, settings.mode),
-                                      babl_format ("Y float"),
-                                      frame->x,
-                                      frame->y };
+      layers[i][0] = (AcuityLayer){ &surfaces[i][0], format_for (frame->pixels, settings.mode),
+                                    frame->x, frame->y };
+      layers[i][1] = (AcuityLayer){ frame->mask ? &surfaces[i][1] : NULL, babl_format ("Y float") };
     }
-  acuity_stack_run (&(AcuityStackRequest){ settings, layers, series->count, &sink,
-                                           format_for (result, settings.mode), .backend = backend },
-                    job, &error);
+  job->backend = backend;
+  acuity_run (&(AcuityTask){ &acuity_stack_filter,
+                             &settings,
+                             (const AcuityLayer *)layers,
+                             2 * series->count,
+                             { &sink, format_for (result, settings.mode) } },
+              job, &error);
   g_assert_no_error (error);
   g_assert_null (usual.notice);
   return result;

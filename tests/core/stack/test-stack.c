@@ -1,5 +1,5 @@
 /* Stack Layers on every back end. The blends meet their own reference in the tests in GIMP. */
-#include "core/cpu/cpu.h"
+#include "core/backend.h"
 #include "core/error.h"
 #include "tests/core/sift/meter.h"
 #include "tests/core/stack/series.h"
@@ -250,17 +250,16 @@ stack_watched (Watch *watch, AcuityStackMode mode, GError **error)
   AcuitySurface source = { 1100, 600, 1, read_grey, NULL, watch };
   AcuitySurface sink = { 1100, 600, 2, NULL, write_grey, watch };
   const Babl *grey = babl_format ("Y' u8");
-  AcuityStackLayer layers[]
-      = { { &source, NULL, grey }, { &source, NULL, grey, .x = -9, .y = 30 } };
+  AcuityLayer layers[] = { { &source, grey }, { NULL }, { &source, grey, -9, 30 }, { NULL } };
+  AcuityStackSettings settings = settings_for (mode);
   g_auto (AcuityJob) job = ACUITY_JOB_INIT (3);
 
   job.progress = note_progress;
   job.progress_data = watch;
   job.cancellable = watch->cancel_halfway;
-  return acuity_stack_run (&(AcuityStackRequest){ settings_for (mode), layers, 2, &sink,
-                                                  babl_format ("Y'A u8"),
-                                                  .backend = acuity_cpu_backend () },
-                           &job, error);
+  return run_task (
+      (AcuityTask){ &acuity_stack_filter, &settings, layers, 4, { &sink, babl_format ("Y'A u8") } },
+      acuity_cpu_backend (), &job, error);
 }
 
 static void
@@ -279,6 +278,67 @@ test_one_reading (void)
       g_assert_false (stack_watched (&watch, mode, &error));
       g_assert_error (error, ACUITY_ERROR, ACUITY_ERROR_CANCELLED);
     }
+}
+
+static guint8 *
+stack_codes (const AcuityBackend *backend, AcuityStackMode mode, AcuityLayer *inputs, int count)
+{
+  const Babl *format
+      = babl_format (babl_format_get_n_components (inputs->format) < 3 ? "YA float" : "RGBA float");
+  const AcuityStackSettings settings = settings_for (mode);
+  guint8 *pixels = g_malloc0_n ((gsize)150 * 40, 16);
+  AcuitySurface sink
+      = acuity_surface_for_memory (pixels, 150, 40, babl_format_get_bytes_per_pixel (format));
+
+  g_assert_true (run_task (
+      (AcuityTask){ &acuity_stack_filter, &settings, inputs, 2 * count, { &sink, format } },
+      backend, &(AcuityJob)ACUITY_JOB_INIT (2), NULL));
+  return pixels;
+}
+
+/* A white mask changes nothing, but sends the layers through the formulas. Some layers have alpha,
+ * one has a pixel that is not opaque, and one covers only a part. */
+static void
+check_codes (const AcuityBackend *backend, int colors, int count, gboolean with_alpha)
+{
+  static const char *const names[] = { "Y' u8", "Y'A u8", "R'G'B' u8", "R'G'B'A u8" };
+  g_autofree guint8 *codes = g_malloc_n ((gsize)150 * 40 * 4, count + 1);
+  g_autofree AcuitySurface *surfaces = g_new (AcuitySurface, count + 1);
+  g_autofree AcuityLayer *inputs = g_new0 (AcuityLayer, (gsize)2 * count);
+
+  for (gsize i = 0; i <= (gsize)count; i++)
+    {
+      const int channels = i == (gsize)count ? 1 : colors + (with_alpha && i % 3 != 1);
+      guint8 *own = codes + i * 150 * 40 * 4;
+
+      for (int at = 0; at < 150 * 40 * channels; at++)
+        own[at] = i == (gsize)count || at % channels == colors ? 255 : g_random_int_range (0, 256);
+      surfaces[i] = acuity_surface_for_memory (own, 150, 40, channels);
+      if (i < (gsize)count)
+        inputs[2 * i] = (AcuityLayer){ &surfaces[i], babl_format (names[channels - 1]) };
+    }
+  codes[(150 * 3 + 149) * surfaces->pixel_bytes + surfaces->pixel_bytes - 1] = 254;
+  inputs[2].y = count > 3 ? -5 : 0;
+  for (int mode = ACUITY_STACK_MEAN; mode <= ACUITY_STACK_MAXIMUM; mode++)
+    {
+      g_autofree guint8 *quick = stack_codes (backend, mode, inputs, count);
+      g_autofree guint8 *plain = NULL;
+
+      inputs[1] = (AcuityLayer){ &surfaces[count], babl_format ("Y u8") };
+      plain = stack_codes (backend, mode, inputs, count);
+      inputs[1].surface = NULL;
+      g_assert_cmpmem (quick, 150 * 40 * 16, plain, 150 * 40 * 16);
+    }
+}
+
+static void
+test_codes_give_the_same_bytes (const AcuityBackend *backend)
+{
+  if (backend->is_gpu)
+    g_test_skip ("only the processor has this path");
+  for (int kind = 0; kind < 4 && !backend->is_gpu; kind++)
+    for (const int *count = (const int[]){ 2, 7, 30, 255, 0 }; *count; count++)
+      check_codes (backend, kind % 2 ? 3 : 1, *count, kind / 2);
 }
 
 static void
@@ -302,6 +362,7 @@ main (int argc, char **argv)
   tests_add_for_backends ("copies-blend-to-themselves", test_copies_blend_to_themselves);
   tests_add_for_backends ("nan-is-transparent", test_nan_is_transparent);
   tests_add_for_backends ("memory-cap", test_memory_cap);
+  tests_add_for_backends ("codes-give-the-same-bytes", test_codes_give_the_same_bytes);
   g_test_add_func ("/one-reading", test_one_reading);
   g_test_add_func ("/fallback", test_fallback);
   g_test_add_func ("/limits", test_limits);

@@ -1,9 +1,9 @@
 /* time-stack DEVICE LAYERS WIDTH HEIGHT [MODE...]
  * Prints each mode's best of two times, in milliseconds, for 8-bit RGBA layers in memory. */
-#include "core/cpu/cpu.h"
+#include "core/backend.h"
 #include "core/filters/stack/stack.h"
 #include "core/lane.h"
-#include "cuda/cuda.h"
+#include "tests/core/support.h"
 
 #include <stdlib.h>
 
@@ -25,7 +25,7 @@ noise_new (gsize pixels)
 }
 
 static double
-best_time (const AcuityStackRequest *request)
+best_time (AcuityTask task, const AcuityBackend *backend)
 {
   double best = INFINITY;
 
@@ -35,8 +35,8 @@ best_time (const AcuityStackRequest *request)
       g_autoptr (GError) error = NULL;
       gint64 start = g_get_monotonic_time ();
 
-      if (!acuity_stack_run (request, &job, &error) || job.used != request->backend)
-        g_error ("%s", error ? error->message : "The GPU did not do the work.");
+      if (!run_task (task, backend, &job, &error))
+        g_error ("%s", error->message);
       best = fmin (best, (double)(g_get_monotonic_time () - start) / 1000);
     }
   return best;
@@ -53,27 +53,29 @@ main (int argc, char **argv)
   g_autofree guint8 *noise = noise_new ((gsize)width * height + step * count);
   g_autofree guint8 *result = g_malloc_n ((gsize)width * height, 4);
   g_autofree AcuitySurface *surfaces = g_new (AcuitySurface, count);
-  g_autofree AcuityStackLayer *layers = g_new (AcuityStackLayer, count);
+  g_autofree AcuityLayer *layers = g_new0 (AcuityLayer, (gsize)2 * count);
   AcuitySurface sink = acuity_surface_for_memory (result, width, height, 4);
-  AcuityStackRequest request = { .layers = layers, .n_layers = count, .sink = &sink };
+  AcuityStackSettings settings;
+  AcuityTask task = { &acuity_stack_filter, &settings, layers, 2 * count, { &sink } };
+  const AcuityBackend *backend;
 
   g_return_val_if_fail (count > 0, 2);
   babl_init ();
-  request.format = babl_format ("R'G'B'A u8");
-  request.backend = g_str_equal (argv[1], "cuda") ? acuity_cuda_backend () : acuity_cpu_backend ();
-  acuity_params_init (acuity_stack_params, &request.settings);
+  task.sink.format = babl_format ("R'G'B'A u8");
+  backend = g_str_equal (argv[1], "cuda") ? acuity_cuda_backend () : acuity_cpu_backend ();
+  acuity_params_init (acuity_stack_params, &settings);
   for (int i = 0; i < count; i++)
     {
       surfaces[i] = acuity_surface_for_memory (noise + step * i * 4, width, height, 4);
-      layers[i] = (AcuityStackLayer){ &surfaces[i], NULL, request.format, .x = SHIFT * i,
-                                      .y = -SHIFT * i };
+      layers[(gsize)2 * i]
+          = (AcuityLayer){ &surfaces[i], task.sink.format, .x = SHIFT * i, .y = -SHIFT * i };
     }
   for (int mode = 0; modes[mode].nick; mode++)
     if (argc == 5 || g_strv_contains ((const char *const *)argv + 5, modes[mode].nick))
       {
-        request.settings.mode = mode;
-        g_print ("%s %.1f\n", modes[mode].nick, best_time (&request));
-        acuity_lanes_trim ();
+        settings.mode = mode;
+        g_print ("%s %.1f\n", modes[mode].nick, best_time (task, backend));
+        acuity_memory_give_back ();
       }
   return 0;
 }
