@@ -3,6 +3,7 @@ import os
 import numpy as np
 import pytest
 from harness import BUILD, Gimp
+from sharing import shared_gimp  # noqa: F401
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ import tifffile
 
 TOP = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("ACUITY_BUILD", TOP / "build"))
+SECONDS = 500
 
 
 def with_build(*command):
@@ -26,16 +27,29 @@ def batch(script_file, launch=with_build):
 
 def run_captured(command, env=None, **options):
     """`env` is added to this process's own. The caller judges the exit status."""
+    env = env or {}
+    languages = [env[name] for name in ("LANGUAGE", "LC_ALL", "LANG") if name in env]
+    if languages and "ACUITY_PROFILE" in os.environ:
+        # With each change of a profile's language, GIMP asks every plug-in for its words again.
+        env = {"ACUITY_PROFILE": "-".join([os.environ["ACUITY_PROFILE"], *languages]), **env}
     return subprocess.run(
         command,
-        env={**os.environ, **(env or {})},
+        env={**os.environ, **env},
         capture_output=True,
         encoding="utf-8",
         errors="replace",
-        timeout=500,
+        timeout=SECONDS,
         check=False,
         **options,
     )
+
+
+def assert_clean(status, output):
+    assert status == 0, output
+    # Good runs print "Broken pipe" too, when GIMP hangs up first.
+    assert not re.search(
+        r"(Acuity|\(acuity:\d+\)).*(CRITICAL|WARNING)(?!.*gimp_flush)|fatal error", output
+    ), output
 
 
 class Raw(str):
@@ -79,6 +93,8 @@ def live(how="merge", layer="(top image)", **settings):
 class Gimp:
     """A folder of files, and scripts that work on them."""
 
+    resident = None  # Under pytest, the GIMP that scripts share.
+
     def __init__(self, folder, launch=with_build):
         self.launch = launch
         self.folder = Path(folder)
@@ -110,15 +126,21 @@ class Gimp:
         return file
 
     def run(self, *forms, env=None):
-        """Returns what the script said, by key."""
-        done = run_captured(batch(self.script(*forms), self.launch), env)
+        """Returns what the script said, by key. With `env`, even {}, GIMP is started for it."""
+        script = self.script(*forms)
+        if env is None and self.may_share(script):
+            done = self.resident.run(scheme(f"(load {scheme(script)})"))
+        else:
+            done = run_captured(batch(script, self.launch), env)
         self.output = done.stdout + done.stderr
-        assert done.returncode == 0, self.output
-        # Good runs print "Broken pipe" too, when GIMP hangs up first.
-        assert not re.search(
-            r"(Acuity|\(acuity:\d+\)).*(CRITICAL|WARNING)(?!.*gimp_flush)|fatal error", self.output
-        ), self.output
+        assert_clean(done.returncode, self.output)
         return dict(re.findall(r"^said (\S+) (.*)$", self.output, re.MULTILINE))
+
+    def may_share(self, script):
+        if not (self.resident and self.resident.is_as_new() and self.launch is with_build):
+            return False
+        # A process remembers that its GPU has started or failed, and later filters would notice.
+        return not re.search(r'"cuda"|acuity-devices', script.read_text(encoding="utf-8"))
 
     def has_gpu(self):
         said = self.run('(say "gpu" (cadr (plug-in-acuity-devices #:run-mode RUN-NONINTERACTIVE)))')

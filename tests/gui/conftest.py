@@ -1,5 +1,6 @@
 import pytest
 from desktop import Desktop
+from sharing import shared_gimp  # noqa: F401
 
 
 @pytest.fixture
