@@ -9,8 +9,8 @@ cuda_options=()
 declare -A debian_packages=(
   [build]="gimp libgimp-3.0-dev libgegl-dev libfftw3-dev gcc g++ libc6-dev meson ninja-build pkgconf
            libopenexr-dev liblcms2-dev gettext python3"
-  [test]="python3-pytest python3-numpy python3-scipy python3-tifffile python3-pil locales-all xvfb
-          xauth xdotool fonts-dejavu-core python3-opencv colmap parallel"
+  [test]="python3-pytest python3-pytest-xdist python3-numpy python3-scipy python3-tifffile python3-pil
+          locales-all xvfb xauth xdotool fonts-dejavu-core python3-opencv colmap parallel"
   [bench]="python3-skimage enfuse hugin-tools"
   [package]="patchelf"
   [prove]="bubblewrap"
