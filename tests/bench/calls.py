@@ -80,9 +80,11 @@ def measure(gimp, names, options):
     mark = '(gimp-message "mark")'
     sources = images(options.frames)
     forms = [f"(define {key} {sources[key]})" for key in {CALLS[name][0] for name in names}]
+    # GIMP renders a duplicate while it is idle, which would hold up each call.
+    render = '(gimp-item-delete (car (gimp-layer-new-from-visible image image "")))'
     for name in names:
         key, form = CALLS[name]
-        turn = f"(define image (car (gimp-image-duplicate {key}))) {mark} {form} {mark}"
+        turn = f"(define image (car (gimp-image-duplicate {key}))) {render} {mark} {form} {mark}"
         forms += [f"{turn} (gimp-image-delete image)"] * (1 + options.runs)
     marks, sizes, lines = [], [[]], []
 
