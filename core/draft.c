@@ -7,6 +7,37 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
+/* The paths of the open drafts. There is no lock, since a signal's handler may end the process. */
+static char *unpublished[16];
+
+static void
+swap_unpublished (char *old, char *new)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (unpublished); i++)
+    if (g_atomic_pointer_compare_and_exchange (&unpublished[i], old, new))
+      return;
+}
+
+static void
+forget_draft_path (AcuityDraft *draft)
+{
+  swap_unpublished (draft->draft_path, NULL);
+  g_clear_pointer (&draft->draft_path, g_free);
+}
+
+/* libgimp calls exit() on a signal, and when GIMP has gone. */
+__attribute__ ((destructor)) void
+acuity_drafts_abandon (void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (unpublished); i++)
+    {
+      const char *path = g_atomic_pointer_exchange (&unpublished[i], NULL);
+
+      if (path)
+        g_unlink (path);
+    }
+}
+
 static gboolean
 refuse (const char *path, const char *cause, GError **error)
 {
@@ -54,6 +85,7 @@ acuity_draft_open (AcuityDraft *draft, GFile *file, GError **error)
   base = g_path_get_basename (path);
   name = g_strconcat (".acuity-XXXXXX", strrchr (base, '.'), NULL);
   draft->draft_path = g_build_filename (folder, name, NULL);
+  swap_unpublished (NULL, draft->draft_path);
   descriptor
       = g_mkstemp_full (draft->draft_path, O_WRONLY, exists ? (int)old.st_mode & 0777 : 0666);
   draft->stream = descriptor < 0 ? NULL : fdopen (descriptor, "wb");
@@ -61,8 +93,15 @@ acuity_draft_open (AcuityDraft *draft, GFile *file, GError **error)
     return TRUE;
   refuse (path, g_strerror (errno), error);
   if (descriptor < 0)
-    g_clear_pointer (&draft->draft_path, g_free);
+    forget_draft_path (draft);
   return FALSE;
+}
+
+gboolean
+acuity_draft_write (AcuityDraft *draft, gconstpointer bytes, gsize size, GError **error)
+{
+  return size == 0 || fwrite (bytes, 1, size, draft->stream) == size
+         || refuse (draft->path, g_strerror (errno), error);
 }
 
 gboolean
@@ -82,7 +121,7 @@ acuity_draft_publish (AcuityDraft *draft, GError **error)
 {
   if (draft->draft_path && g_rename (draft->draft_path, draft->path) != 0)
     return refuse (draft->path, g_strerror (errno), error);
-  g_clear_pointer (&draft->draft_path, g_free);
+  forget_draft_path (draft);
   return TRUE;
 }
 
@@ -92,6 +131,6 @@ acuity_draft_clear (AcuityDraft *draft)
   g_clear_pointer (&draft->stream, fclose);
   if (draft->draft_path)
     g_unlink (draft->draft_path);
-  g_clear_pointer (&draft->draft_path, g_free);
+  forget_draft_path (draft);
   g_clear_pointer (&draft->path, g_free);
 }
