@@ -14,6 +14,8 @@ buffers = declare_dependency(
   dependencies: [cuda, gegl],
 )
 
+subdir('batch')
+
 plug_in = executable(
   'acuity',
   'devices.c',
@@ -27,14 +29,7 @@ plug_in = executable(
   'align/marks.c',
   'align/move.c',
   'align/roster.c',
-  'batch/batch.c',
-  'batch/command.c',
-  'batch/each.c',
-  'batch/inputs.c',
-  'batch/ledger.c',
-  'batch/options.c',
-  'batch/picture.c',
-  'batch/series.c',
+  batch_sources,
   'convolve/convolve.c',
   'keypoints/keypoints.c',
   'keypoints/show.c',

@@ -1,6 +1,7 @@
 /* plug-in-acuity-batch */
 #include "core/error.h"
 #include "plugin/batch/each.h"
+#include "plugin/batch/lifeline.h"
 #include "plugin/batch/series.h"
 #include "plugin/procedure.h"
 #include "plugin/progress.h"
@@ -63,6 +64,7 @@ run (GimpProcedure *procedure, GimpProcedureConfig *config, gpointer data)
   GError *error = NULL;
   GimpValueArray *values;
 
+  acuity_lifeline_watch ();
   gegl_init (NULL, NULL);
   acuity_tell_through (print_note);
   gimp_plug_in_set_pdb_error_handler (gimp_get_plug_in (), GIMP_PDB_ERROR_HANDLER_PLUGIN);

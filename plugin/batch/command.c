@@ -5,6 +5,7 @@
 #include "core/filters/convolve/settings.h"
 #include "core/filters/keypoints/export.h"
 #include "cuda/cuda.h"
+#include "plugin/batch/formats/formats.h"
 #include "plugin/batch/inputs.h"
 #include "plugin/batch/options.h"
 #include "plugin/procedure.h"
@@ -29,6 +30,11 @@ static const Filter filters[] = {
 static const char *const hidden[] = {
   "run-mode",      "image",        "drawables",   "output", "overlay",      "export-file",
   "export-format", "patches-file", "patch-sheet", "apply",  "show-matches", NULL,
+};
+
+/* Those of Align that Stack does not take. */
+static const char *const hidden_in_stack[] = {
+  "run-mode", "image", "drawables", "apply", "show-matches", "device", NULL,
 };
 
 /* A setting that counts only with a certain choice brings that choice along. */
@@ -67,7 +73,7 @@ list_filters (GimpPlugIn *plug_in)
 }
 
 static void
-add_own_options (AcuityCommand *command, GOptionGroup *group, gboolean *wants_help)
+add_own_options (AcuityCommand *command, GOptionGroup *group, gboolean *wants_help, char **bits)
 {
   gboolean is_stack = command->kind == ACUITY_BATCH_STACK;
   const GOptionEntry for_all[] = {
@@ -76,12 +82,15 @@ add_own_options (AcuityCommand *command, GOptionGroup *group, gboolean *wants_he
       is_stack ? _ ("The file for the result") : _ ("The folder for the results"), _ ("PATH") },
     { "frames", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&command->frames,
       _ ("Which frames of a sequence to take, such as 1-250"), _ ("RANGE") },
+    { "bits", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)bits,
+      _ ("The depth of the pictures that are written: 8, 16, or 32 for floats"), _ ("BITS") },
     { "overwrite", 0, 0, G_OPTION_ARG_NONE, &command->overwrite,
       _ ("Replace results that are there already") },
     { "skip-existing", 0, 0, G_OPTION_ARG_NONE, &command->skip_existing,
       _ ("Keep results that are there already, and go on") },
     is_stack ? (GOptionEntry){ "align", 0, 0, G_OPTION_ARG_NONE, &command->align,
-                               _ ("Align the files with the first of them") }
+                               _ ("Align the files first; --reference, --model and --canvas imply "
+                                  "this") }
              : (GOptionEntry){ "format", 'f', 0, G_OPTION_ARG_FILENAME, (gpointer)&command->format,
                                command->kind == ACUITY_BATCH_KEYPOINTS
                                    ? _ ("txt for COLMAP, csv, json, npy for patches, or a "
@@ -98,6 +107,38 @@ add_own_options (AcuityCommand *command, GOptionGroup *group, gboolean *wants_he
 }
 
 static gboolean
+read_bits (AcuityCommand *command, const char *given, GError **error)
+{
+  g_autofree char *text = g_strstrip (g_utf8_make_valid (given, -1));
+
+  if (!g_strv_contains ((const char *const[]){ "8", "16", "32", NULL }, text))
+    return acuity_refuse (error, _ ("--bits takes 8, 16 or 32, not \"%s\"."), text);
+  command->bits = (int)g_ascii_strtoll (text, NULL, 10);
+  return TRUE;
+}
+
+static GimpProcedure *
+aligner_new (GimpPlugIn *plug_in)
+{
+  const Filter *filter = filters;
+
+  while (filter->kind != ACUITY_BATCH_ALIGN)
+    filter++;
+  return procedure_new (filter, plug_in);
+}
+
+static gboolean
+read_alignment (AcuityCommand *command, GimpProcedure *aligner, const AcuityOptions *options,
+                GError **error)
+{
+  command->align |= acuity_options_has (options, "reference")
+                    || acuity_options_has (options, "model")
+                    || acuity_options_has (options, "canvas");
+  command->alignment = gimp_procedure_create_config (aligner);
+  return acuity_options_apply (options, command->alignment, command->layer_files, error);
+}
+
+static gboolean
 read_options (AcuityCommand *command, const char *const *arguments, GError **error)
 {
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
@@ -106,10 +147,18 @@ read_options (AcuityCommand *command, const char *const *arguments, GError **err
   g_autofree char *program = g_strconcat ("acuity-batch ", arguments[0], NULL);
   g_autofree char *usual_name = g_strdup (g_get_prgname ());
   g_autoptr (AcuityOptions) options = NULL;
+  g_autoptr (GimpProcedure) aligner = NULL;
+  g_autoptr (AcuityOptions) align_options = NULL;
+  g_autofree char *bits = NULL;
   gboolean wants_help = FALSE;
 
-  add_own_options (command, group, &wants_help);
+  add_own_options (command, group, &wants_help, &bits);
   options = acuity_options_new (command->procedure, hidden, group);
+  if (command->kind == ACUITY_BATCH_STACK)
+    {
+      aligner = aligner_new (gimp_procedure_get_plug_in (command->procedure));
+      align_options = acuity_options_new (aligner, hidden_in_stack, group);
+    }
   g_option_context_set_main_group (context, group);
   g_option_context_set_help_enabled (context, FALSE); /* GLib's would end the process. */
   g_option_context_set_summary (context, gimp_procedure_get_blurb (command->procedure));
@@ -129,7 +178,9 @@ read_options (AcuityCommand *command, const char *const *arguments, GError **err
     if (acuity_options_has (options, implied[i].setting)
         && gimp_procedure_find_argument (command->procedure, implied[i].choice))
       g_object_set (command->config, implied[i].choice, implied[i].value, NULL);
-  return acuity_options_apply (options, command->config, command->layer_files, error);
+  return (!bits || read_bits (command, bits, error))
+         && (!aligner || read_alignment (command, aligner, align_options, error))
+         && acuity_options_apply (options, command->config, command->layer_files, error);
 }
 
 const char *
@@ -163,7 +214,7 @@ settle_format (AcuityCommand *command, GError **error)
     }
   sample = g_strconcat ("picture.", command->format, NULL);
   if (acuity_is_picture_name (sample) && g_str_is_ascii (sample) && !strpbrk (sample, "/\\"))
-    return TRUE;
+    return acuity_file_format_check_bits (command->format, command->bits, error);
   g_set_str (&sample, NULL);
   sample = g_filename_display_name (given ? given : command->output);
   return acuity_refuse (error, _ ("\"%s\" names no picture format, such as png, tif, jpg or exr."),
@@ -235,6 +286,7 @@ void
 acuity_command_clear (AcuityCommand *command)
 {
   g_clear_object (&command->config);
+  g_clear_object (&command->alignment);
   g_clear_object (&command->procedure);
   g_clear_pointer (&command->layer_files, g_hash_table_unref);
   g_strfreev (command->inputs);

@@ -17,11 +17,13 @@ typedef struct
   AcuityBatchKind kind;
   GimpProcedure *procedure; /* Runs in this process, so that the GPU starts once. */
   GimpProcedureConfig *config;
+  GimpProcedureConfig *alignment; /* For Stack: the settings of Align that it takes. */
   GHashTable *layer_files; /* For each layer argument that was given, the name of its file. */
 
   GStrv inputs;
   char *output, *frames;
   char *format; /* An extension in lower case, or NULL for each input's own. */
+  int bits;     /* Of the results' samples, or 0 for what each has. */
   gboolean overwrite, skip_existing, align;
 
   char *help; /* If that was asked for. Nothing else is set then. */

@@ -1,8 +1,9 @@
 #include "plugin/batch/each.h"
 
 #include "core/error.h"
+#include "plugin/batch/call.h"
 #include "plugin/batch/inputs.h"
-#include "plugin/batch/picture.h"
+#include "plugin/batch/save.h"
 
 static void
 picture_free (gpointer picture)
@@ -30,7 +31,7 @@ load_layer_files (const AcuityCommand *command, const char *input, GPtrArray *pi
       g_ptr_array_add (pictures, picture);
       if (!path)
         return FALSE;
-      if (!acuity_picture_load (picture, path, ACUITY_LOAD_UPRIGHT, error))
+      if (!acuity_picture_load (picture, path, ACUITY_LOAD_UPRIGHT, 0, error))
         {
           g_prefix_error (error, _ ("Cannot open \"%s\": "), shown);
           return FALSE;
@@ -44,26 +45,69 @@ load_layer_files (const AcuityCommand *command, const char *input, GPtrArray *pi
 static gboolean
 run (const AcuityCommand *command, const AcuityPicture *picture, GError **error)
 {
-  g_autoptr (GimpValueArray) results = NULL;
+  g_autofree GimpLayer **pages = acuity_picture_list_pages (picture);
 
-  g_object_set (command->config, "image", picture->image, "drawables",
-                (GimpLayer *[]){ picture->layer, NULL }, NULL);
-  results = acuity_run_quietly (command->procedure, command->config, error);
-  return results != NULL;
+  for (GimpLayer **page = pages; *page; page++)
+    {
+      g_autoptr (GimpValueArray) results = NULL;
+
+      g_object_set (command->config, "image", picture->image, "drawables",
+                    (GimpLayer *[]){ *page, NULL }, NULL);
+      results = acuity_run_quietly (command->procedure, command->config, error);
+      if (!results)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+load_to_filter (const AcuityCommand *command, AcuityPicture *picture, const char *input,
+                GError **error)
+{
+  return acuity_picture_load (
+      picture, input,
+      ACUITY_LOAD_UPRIGHT | ACUITY_LOAD_PAGES
+          | (command->kind == ACUITY_BATCH_RENDERS ? ACUITY_LOAD_GUIDES : 0),
+      command->bits, error);
+}
+
+/* From one EXR file to another, which is at `draft_path`. */
+static gboolean
+filter_frame (const AcuityCommand *command, const char *input, const char *draft_path,
+              GError **error)
+{
+  g_auto (AcuityPicture) picture = { NULL };
+
+  return load_to_filter (command, &picture, input, error) && run (command, &picture, error)
+         && acuity_picture_write_exr (&picture, draft_path, error);
+}
+
+static gboolean
+is_exr (const char *path)
+{
+  g_autofree char *extension = acuity_extension (path);
+
+  return g_str_equal (extension, "exr");
 }
 
 static gboolean
 filter_pixels (const AcuityCommand *command, const char *input, const char *output, GError **error)
 {
   g_autoptr (GPtrArray) others = g_ptr_array_new_with_free_func (picture_free);
+  g_autoptr (GFile) file = g_file_new_for_path (output);
   g_auto (AcuityPicture) picture = { NULL };
+  g_auto (AcuityDraft) draft = { NULL };
 
   g_object_set (command->config, "output", "replace", NULL);
-  return acuity_picture_load (
-             &picture, input,
-             ACUITY_LOAD_UPRIGHT | (command->kind == ACUITY_BATCH_RENDERS ? ACUITY_LOAD_GUIDES : 0),
-             error)
-         && load_layer_files (command, input, others, error) && run (command, &picture, error)
+  if (!acuity_check_file (input, error) || !load_layer_files (command, input, others, error))
+    return FALSE;
+  if (is_exr (input) && is_exr (output))
+    return acuity_file_format_check_bits ("exr", command->bits, error)
+           && acuity_draft_open (&draft, file, error)
+           && filter_frame (command, input, draft.draft_path, error)
+           && acuity_draft_close (&draft, error) && acuity_draft_publish (&draft, error);
+  return load_to_filter (command, &picture, input, error)
+         && acuity_picture_check (&picture, output, error) && run (command, &picture, error)
          && acuity_picture_save (&picture, output, error);
 }
 
@@ -77,7 +121,7 @@ export_points (const AcuityCommand *command, const char *input, const char *outp
   g_object_set (command->config, "overlay", "none",
                 acuity_points_format (command->format) ? "export-file" : "patches-file", file,
                 NULL);
-  return acuity_picture_load (&picture, input, 0, error) && run (command, &picture, error);
+  return acuity_picture_load (&picture, input, 0, 0, error) && run (command, &picture, error);
 }
 
 static gboolean
@@ -85,8 +129,8 @@ draw_points (const AcuityCommand *command, const char *input, const char *output
 {
   g_auto (AcuityPicture) picture = { NULL };
 
-  if (!acuity_picture_load (&picture, input, ACUITY_LOAD_UPRIGHT, error)
-      || !run (command, &picture, error))
+  if (!acuity_picture_load (&picture, input, ACUITY_LOAD_UPRIGHT, command->bits, error)
+      || !acuity_picture_check (&picture, output, error) || !run (command, &picture, error))
     return FALSE;
   picture.layer = gimp_image_merge_visible_layers (picture.image, GIMP_CLIP_TO_IMAGE);
   return acuity_picture_save (&picture, output, error);

@@ -1,6 +1,7 @@
 #include "plugin/batch/inputs.h"
 
 #include "core/error.h"
+#include "plugin/batch/formats/formats.h"
 #include "plugin/progress.h"
 
 /* ---- Names ---- */
@@ -17,13 +18,13 @@ acuity_extension (const char *path)
 gboolean
 acuity_is_picture_name (const char *name)
 {
-  /* Those that the system's list of types has under another heading, or not at all. */
-  static const char *const others[] = { "exr", "hdr", "pfm", "pam", "fit", "fits", NULL };
   g_autofree char *extension = acuity_extension (name);
   g_autofree char *type = g_content_type_guess (name, NULL, 0, NULL);
   g_autofree char *mime = g_content_type_get_mime_type (type);
 
-  return g_strv_contains (others, extension) || (mime && g_str_has_prefix (mime, "image/"));
+  /* The system's list of types has some pictures under another heading, or not at all. */
+  return (acuity_file_format_find (extension)->extensions && !g_str_equal (extension, "pdf"))
+         || (mime && g_str_has_prefix (mime, "image/"));
 }
 
 char *

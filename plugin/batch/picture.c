@@ -1,181 +1,232 @@
 #include "plugin/batch/picture.h"
 
-#include "core/draft.h"
 #include "core/error.h"
+#include "plugin/batch/call.h"
+#include "plugin/batch/canvas.h"
+#include "plugin/batch/formats/hdr.h"
 #include "plugin/batch/inputs.h"
+#include "plugin/batch/tags.h"
 #include "plugin/layers.h"
+#include "plugin/render/guides.h"
 #include "plugin/render/passes.h"
 
-static gboolean
-refuse_as_gimp_did (GError **error)
+/* ---- Depth: GIMP numbers precisions in hundreds by type, and adds 0 for linear light ---- */
+
+int
+acuity_image_get_bits (GimpImage *image)
 {
-  return acuity_refuse (error, "%s", gimp_pdb_get_last_error (gimp_get_pdb ()));
+  static const int bits[] = { 0, 8, 16, 32, 0, 16, 32, 64 };
+
+  return bits[gimp_image_get_precision (image) / 100];
 }
 
-GimpValueArray *
-acuity_run_quietly (GimpProcedure *procedure, GimpProcedureConfig *config, GError **error)
+void
+acuity_image_set_bits (GimpImage *image, int bits)
 {
-  g_autoptr (GimpValueArray) results = NULL;
+  const GimpPrecision old = gimp_image_get_precision (image);
+  GimpPrecision new = GIMP_PRECISION_U8_NON_LINEAR;
 
-  g_object_set (config, "run-mode", GIMP_RUN_NONINTERACTIVE, NULL);
-  results = gimp_procedure_run_config (procedure, config);
-  if (GIMP_VALUES_GET_ENUM (results, 0) == GIMP_PDB_SUCCESS)
-    return g_steal_pointer (&results);
-  if (gimp_value_array_length (results) > 1
-      && G_VALUE_HOLDS_STRING (gimp_value_array_index (results, 1)))
-    acuity_refuse (error, "%s", GIMP_VALUES_GET_STRING (results, 1));
-  else
-    refuse_as_gimp_did (error);
-  return NULL;
+  if (bits == 32)
+    new = GIMP_PRECISION_FLOAT_LINEAR + old % 100;
+  else if (bits == 16 && old < GIMP_PRECISION_HALF_LINEAR)
+    new = GIMP_PRECISION_U16_LINEAR + old % 100;
+  else if (bits == 16)
+    new = GIMP_PRECISION_U16_NON_LINEAR;
+  if (bits != acuity_image_get_bits (image))
+    gimp_image_convert_precision (image, new);
 }
 
-/* ---- Reading ---- */
-
-/* GIMP would fill the rest with grey, and only warn. A whole file has an end marker after the start
- * of its scan. The segments before that are skipped, since a thumbnail has markers of its own. */
-static gboolean
-is_cut_jpeg (const guint8 *bytes, gsize size)
-{
-  gsize at = 2;
-
-  if (size < 2 || bytes[0] != 0xFF || bytes[1] != 0xD8)
-    return FALSE;
-  while (at + 4 <= size && bytes[at] == 0xFF && bytes[at + 1] != 0xDA)
-    at += bytes[at + 1] == 0xFF ? 1 : 2 + (bytes[at + 2] << 8 | bytes[at + 3]);
-  while (at + 2 <= size && (bytes[at] != 0xFF || bytes[at + 1] != 0xD9))
-    at++;
-  return at + 2 > size;
-}
-
-static gboolean
-check_file (const char *path, GError **error)
-{
-  g_autoptr (GMappedFile) file = NULL;
-
-  /* A pipe would keep the batch waiting. */
-  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    return acuity_refuse (error, _ ("There is no such file."));
-  file = g_mapped_file_new (path, FALSE, error);
-  if (!file)
-    return FALSE;
-  if (g_mapped_file_get_length (file) == 0)
-    return acuity_refuse (error, _ ("The file is empty."));
-  return !is_cut_jpeg ((const guint8 *)g_mapped_file_get_contents (file),
-                       g_mapped_file_get_length (file))
-         || acuity_refuse (error, _ ("The file is cut short."));
-}
+/* ---- The file ---- */
 
 gboolean
-acuity_picture_load (AcuityPicture *picture, const char *path, AcuityLoadFlags flags,
+acuity_check_file (const char *path, GError **error)
+{
+  /* A pipe would keep the batch waiting. */
+  return g_file_test (path, G_FILE_TEST_IS_REGULAR)
+         || acuity_refuse (error, _ ("There is no such file."));
+}
+
+static GimpImage *
+load_with_gimp (const AcuityFileFormat *format, GFile *file, GError **error)
+{
+  const gboolean has_own
+      = format->loader && gimp_pdb_procedure_exists (gimp_get_pdb (), format->loader);
+  GimpProcedure *loader
+      = gimp_pdb_lookup_procedure (gimp_get_pdb (), has_own ? format->loader : "gimp-file-load");
+  g_autoptr (GimpProcedureConfig) config = gimp_procedure_create_config (loader);
+  g_autoptr (GimpValueArray) results = NULL;
+
+  g_object_set (config, "file", file, NULL);
+  acuity_offer (config, "load-mipmaps", FALSE, NULL);
+  results = acuity_run_quietly (loader, config, error);
+  return results ? GIMP_VALUES_GET_IMAGE (results, 1) : NULL;
+}
+
+static GimpImage *
+load_image (AcuityPicture *picture, GError **error)
+{
+  AcuityTraits *traits = &picture->traits;
+  g_autoptr (GFile) file = g_file_new_for_path (picture->path);
+  g_autofree char *extension = acuity_extension (picture->path);
+  g_autoptr (GMappedFile) bytes = acuity_check_file (picture->path, error)
+                                      ? g_mapped_file_new (picture->path, FALSE, error)
+                                      : NULL;
+
+  if (!bytes || !acuity_traits_read (traits, bytes, extension, error)
+      || (traits->refusal && !acuity_refuse (error, "%s", traits->refusal)))
+    return NULL;
+  picture->is_exr = acuity_file_format_is (traits->format, "exr");
+  if (picture->is_exr)
+    return acuity_passes_open (file, &picture->primaries, error);
+  if (acuity_file_format_is (traits->format, "hdr") && traits->texts->len > 0)
+    return acuity_hdr_load (bytes);
+  return load_with_gimp (traits->format, file, error);
+}
+
+/* ---- Its layers ---- */
+
+static gboolean
+has_gray_palette (GimpImage *image)
+{
+  int count = 0;
+  g_autofree guint8 *colors = gimp_palette_get_colormap (gimp_image_get_palette (image),
+                                                         babl_format ("R'G'B' u8"), &count, NULL);
+
+  for (const guint8 *color = colors; count > 0; count--, color += 3)
+    if (color[0] != color[1] || color[0] != color[2])
+      return FALSE;
+  return TRUE;
+}
+
+/* A filter makes colors that no palette has. */
+static void
+leave_palette (const AcuityPicture *picture)
+{
+  if (gimp_image_get_base_type (picture->image) != GIMP_INDEXED)
+    return;
+  if (picture->traits.timings->len == 0 && !picture->traits.has_profile
+      && has_gray_palette (picture->image))
+    gimp_image_convert_grayscale (picture->image);
+  else
+    gimp_image_convert_rgb (picture->image);
+}
+
+static gboolean
+has_guides (GimpLayer *layer)
+{
+  GimpLayer *guides[ACUITY_N_GUIDES];
+  gboolean found = FALSE;
+
+  acuity_guides_find (GIMP_DRAWABLE (layer), guides);
+  for (int role = 0; role < ACUITY_N_GUIDES; role++)
+    found |= guides[role] != NULL;
+  return found;
+}
+
+static gboolean
+take_pages (AcuityPicture *picture, GError **error)
+{
+  const AcuityTraits *traits = &picture->traits;
+  g_autoptr (GPtrArray) layers = acuity_list_layers (picture->image);
+  g_autofree GimpLayer **pages = NULL;
+  int count = (int)layers->len;
+
+  picture->pages = traits->pages > 0 ? traits->pages : count;
+  if (count < picture->pages)
+    return acuity_refuse (error, _ ("GIMP reads only %d of its %d pages or frames."), count,
+                          picture->pages);
+  /* Previews come on top of the pages. */
+  for (int i = 0; i < count - picture->pages; i++)
+    gimp_image_remove_layer (picture->image, layers->pdata[i]);
+  if (acuity_file_format_is (traits->format, "gif"))
+    acuity_complete_frames (picture->image, traits->timings);
+  pages = gimp_image_get_layers (picture->image);
+  picture->layer = pages[0];
+  return TRUE;
+}
+
+static gboolean
+take_layers (AcuityPicture *picture, AcuityLoadFlags flags, GError **error)
+{
+  const AcuityFileFlags kind = picture->traits.format->flags;
+  g_autoptr (GPtrArray) layers = acuity_list_layers (picture->image);
+  const gboolean is_paged = kind & ACUITY_LAYERS_ARE_PAGES && !picture->traits.has_layers;
+
+  if (layers->len == 0)
+    return acuity_refuse (error, _ ("The file is damaged, or of a kind that GIMP does not read."));
+  if (picture->is_exr)
+    picture->layer = layers->pdata[0];
+  else if (flags & ACUITY_LOAD_GUIDES && layers->len > 1
+           && (!is_paged || has_guides (layers->pdata[0])))
+    picture->layer = acuity_settle_layer (picture->image, layers->pdata[0]);
+  else if (!is_paged && picture->traits.pages > 1)
+    return acuity_refuse (error,
+                          _ ("It has both pages and layers, which GIMP does not tell apart."));
+  else if (is_paged && !take_pages (picture, error))
+    return FALSE;
+  else if (picture->pages == 1)
+    {
+      if (kind & ACUITY_IS_UNPLACED && !picture->traits.has_layers)
+        gimp_image_resize_to_layers (picture->image);
+      picture->layer = acuity_merge_as_shown (picture->image);
+    }
+  if (picture->pages > 1 && !(flags & ACUITY_LOAD_PAGES))
+    return acuity_refuse (error, _ ("It has %d pages or frames, where one picture is needed."),
+                          picture->pages);
+  return picture->layer || acuity_refuse (error, _ ("It has no visible layer."));
+}
+
+/* GIMP's own way of turning it does what a preference says. */
+static void
+orient (const AcuityPicture *picture, gboolean upright)
+{
+  const int orientation = acuity_tags_take_orientation (picture->image);
+
+  if (upright)
+    acuity_turn_upright (picture->image,
+                         picture->traits.orientation ? picture->traits.orientation : orientation);
+}
+
+/* ---- Pictures ---- */
+
+gboolean
+acuity_picture_load (AcuityPicture *picture, const char *path, AcuityLoadFlags flags, int bits,
                      GError **error)
 {
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autofree char *extension = acuity_extension (path);
-  g_autoptr (GPtrArray) layers = NULL;
-  GimpImage *image;
-
-  if (!check_file (path, error))
+  picture->path = g_strdup (path);
+  picture->pages = 1;
+  picture->image = load_image (picture, error);
+  if (!picture->image)
     return FALSE;
-  picture->is_exr = g_str_equal (extension, "exr");
-  picture->image = image = picture->is_exr ? acuity_passes_open (file, &picture->primaries, error)
-                                           : gimp_file_load (GIMP_RUN_NONINTERACTIVE, file);
-  if (!image)
-    return picture->is_exr ? FALSE : refuse_as_gimp_did (error);
 
-  gimp_image_undo_disable (image);
-  gimp_selection_none (image);
-  if (flags & ACUITY_LOAD_UPRIGHT)
-    gimp_image_policy_rotate (image, FALSE);
-  if (gimp_image_get_base_type (image) == GIMP_INDEXED)
-    gimp_image_convert_rgb (image);
-  layers = acuity_list_layers (image);
-  if (layers->len > 1 && !picture->is_exr && !(flags & ACUITY_LOAD_GUIDES))
-    picture->layer = gimp_image_merge_visible_layers (image, GIMP_CLIP_TO_IMAGE);
-  else if (layers->len > 0)
-    picture->layer = layers->pdata[0];
-  return picture->layer || acuity_refuse (error, _ ("It has no visible layer."));
+  gimp_image_undo_disable (picture->image);
+  gimp_selection_none (picture->image);
+  leave_palette (picture);
+  if (!take_layers (picture, flags, error))
+    return FALSE;
+  orient (picture, (flags & ACUITY_LOAD_UPRIGHT) != 0);
+  picture->had_alpha = gimp_drawable_has_alpha (GIMP_DRAWABLE (picture->layer));
+  picture->bits = bits ? bits : picture->traits.bits;
+  if (bits > acuity_image_get_bits (picture->image))
+    acuity_image_set_bits (picture->image, bits);
+  return TRUE;
 }
 
 void
 acuity_picture_clear (AcuityPicture *picture)
 {
   g_clear_pointer (&picture->image, gimp_image_delete);
+  g_clear_pointer (&picture->path, g_free);
+  acuity_traits_clear (&picture->traits);
 }
 
-/* ---- Writing ---- */
-
-static void
-drop_other_layers (const AcuityPicture *picture)
+GimpLayer **
+acuity_picture_list_pages (const AcuityPicture *picture)
 {
-  g_autofree GimpLayer **layers = NULL;
+  g_autofree GimpLayer **layers = gimp_image_get_layers (picture->image);
+  GimpLayer **pages = g_new0 (GimpLayer *, picture->pages + 1);
 
-  gimp_image_reorder_item (picture->image, GIMP_ITEM (picture->layer), NULL, 0);
-  gimp_item_set_visible (GIMP_ITEM (picture->layer), TRUE);
-  layers = gimp_image_get_layers (picture->image);
-  for (int i = 1; layers[i]; i++)
-    gimp_image_remove_layer (picture->image, layers[i]);
-  gimp_layer_resize_to_image_size (picture->layer);
-}
-
-/* Left to themselves, these exporters leave the color profile and the metadata out. */
-static GimpProcedure *
-find_exporter (const char *extension)
-{
-  static const char *const exporters[][2] = {
-    { "png", "file-png-export" },  { "jpg", "file-jpeg-export" },  { "jpeg", "file-jpeg-export" },
-    { "tif", "file-tiff-export" }, { "tiff", "file-tiff-export" },
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (exporters); i++)
-    if (g_str_equal (extension, exporters[i][0]))
-      return gimp_pdb_lookup_procedure (gimp_get_pdb (), exporters[i][1]);
-  return NULL;
-}
-
-static gboolean
-save_with_gimp (const AcuityPicture *picture, const char *extension, GFile *file, GError **error)
-{
-  GimpProcedure *exporter = find_exporter (extension);
-  g_autoptr (GimpProcedureConfig) config
-      = exporter ? gimp_procedure_create_config (exporter) : NULL;
-  g_autoptr (GimpValueArray) results = NULL;
-
-  drop_other_layers (picture);
-  if (!exporter)
-    return gimp_file_save (GIMP_RUN_NONINTERACTIVE, picture->image, file, NULL)
-           || refuse_as_gimp_did (error);
-
-  g_object_set (config, "image", picture->image, "file", file, "include-color-profile", TRUE,
-                "include-thumbnail", FALSE, "include-exif", gimp_export_exif (), "include-xmp",
-                gimp_export_xmp (), "include-iptc", gimp_export_iptc (), NULL);
-  if (g_str_has_prefix (extension, "jp"))
-    g_object_set (config, "quality", 0.95, NULL);
-  else if (g_str_equal (extension, "png"))
-    g_object_set (config, "compression", 4, NULL); /* GIMP's 9 takes longer than any filter. */
-  /* Most programs would show linear light in these too dark. */
-  if (picture->is_exr && !g_str_has_prefix (extension, "tif"))
-    gimp_image_convert_precision (picture->image, GIMP_PRECISION_U16_NON_LINEAR);
-  results = acuity_run_quietly (exporter, config, error);
-  return results != NULL;
-}
-
-gboolean
-acuity_picture_save (const AcuityPicture *picture, const char *path, GError **error)
-{
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autofree char *extension = acuity_extension (path);
-  g_autofree char *shown = g_filename_display_name (path);
-  g_autoptr (GFile) draft_file = NULL;
-  g_auto (AcuityDraft) draft = { NULL };
-
-  if (!acuity_draft_open (&draft, file, error))
-    return FALSE;
-  draft_file = g_file_new_for_path (draft.draft_path);
-  if (g_str_equal (extension, "exr")
-          ? acuity_passes_save (picture->layer, picture->is_exr ? &picture->primaries : NULL,
-                                draft.draft_path, error)
-          : save_with_gimp (picture, extension, draft_file, error))
-    return acuity_draft_close (&draft, error) && acuity_draft_publish (&draft, error);
-  g_prefix_error (error, _ ("Cannot write \"%s\": "), shown);
-  return FALSE;
+  for (int i = 0; i < picture->pages; i++)
+    pages[i] = picture->pages > 1 ? layers[picture->pages - 1 - i] : picture->layer;
+  return pages;
 }

@@ -3,36 +3,37 @@
 #include "core/error.h"
 #include "core/filters/align/series.h"
 #include "core/filters/stack/stack.h"
+#include "plugin/batch/call.h"
+#include "plugin/batch/canvas.h"
 #include "plugin/batch/inputs.h"
-#include "plugin/batch/picture.h"
-#include "plugin/layers.h"
+#include "plugin/batch/save.h"
 #include "plugin/procedure.h"
 
 typedef struct
 {
   const char *input; /* NULL for a reference that is no input. */
   GimpLayer *layer;
-  GimpMetadata *metadata;
+  AcuityPicture own; /* All that its file had but the pixels. */
 } Frame;
 
 typedef struct
 {
   AcuityLedger *ledger;
-  AcuityPicture
-      all; /* Its image has the reference's size and colors; its layer is the reference. */
+  GimpImage *image; /* With the reference's size and colors. */
+  GimpLayer *reference;
   GArray *frames;
 } Series;
 
 static void
 frame_clear (gpointer frame)
 {
-  g_clear_object (&((Frame *)frame)->metadata);
+  acuity_picture_clear (&((Frame *)frame)->own);
 }
 
 static void
 series_clear (Series *series)
 {
-  acuity_picture_clear (&series->all);
+  g_clear_pointer (&series->image, gimp_image_delete);
   g_clear_pointer (&series->frames, g_array_unref);
 }
 
@@ -40,62 +41,58 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Series, series_clear)
 
 /* ---- Reading ---- */
 
-static GimpImage *
-empty_image_like (GimpImage *model)
+static gboolean
+have_same_colors (GimpImage *a, GimpImage *b)
 {
-  GimpImage *image = gimp_image_new_with_precision (
-      gimp_image_get_width (model), gimp_image_get_height (model), gimp_image_get_base_type (model),
-      gimp_image_get_precision (model));
-  g_autoptr (GimpColorProfile) profile = gimp_image_get_color_profile (model);
-  double x;
-  double y;
+  g_autoptr (GimpColorProfile) of_a = gimp_image_get_effective_color_profile (a);
+  g_autoptr (GimpColorProfile) of_b = gimp_image_get_effective_color_profile (b);
 
-  gimp_image_undo_disable (image);
-  gimp_image_set_color_profile (image, profile);
-  gimp_image_get_resolution (model, &x, &y);
-  gimp_image_set_resolution (image, x, y);
-  return image;
+  return gimp_color_profile_is_equal (of_a, of_b);
 }
 
-static GimpLayer *
-copy_to_top (GimpLayer *layer, GimpImage *image)
-{
-  GimpLayer *copy = gimp_layer_new_from_drawable (GIMP_DRAWABLE (layer), image);
-
-  gimp_image_insert_layer (image, copy, NULL, 0);
-  return copy;
-}
-
-/* So that no frame loses its colors or its depth. GIMP numbers precisions in hundreds by type. */
+/* So that no frame loses its colors or its depth. Floats hold the colors of any other profile,
+ * which matters where each frame goes back to its own. GIMP numbers precisions in hundreds by type.
+ */
 static void
-make_room (GimpImage *image, GimpImage *newcomer)
+make_room (const Series *series, GimpImage *newcomer)
 {
-  if (gimp_image_get_base_type (image) == GIMP_GRAY
+  const int curve = (int)gimp_image_get_precision (series->image) % 100;
+  const int old = (int)gimp_image_get_precision (series->image) / 100 * 100;
+  const int new = (int)gimp_image_get_precision (newcomer) / 100 * 100;
+  const gboolean goes_back = series->ledger->command->kind == ACUITY_BATCH_ALIGN;
+  int type = MAX (old, new);
+
+  if ((type == GIMP_PRECISION_HALF_LINEAR && old != new)
+      || (goes_back && !have_same_colors (series->image, newcomer)))
+    type = MAX (type, GIMP_PRECISION_FLOAT_LINEAR);
+  if (type != old)
+    gimp_image_convert_precision (series->image, type + curve);
+  if (gimp_image_get_base_type (series->image) == GIMP_GRAY
       && gimp_image_get_base_type (newcomer) == GIMP_RGB)
-    gimp_image_convert_rgb (image);
-  if (gimp_image_get_precision (newcomer) / 100 > gimp_image_get_precision (image) / 100)
-    gimp_image_convert_precision (image, gimp_image_get_precision (newcomer));
+    gimp_image_convert_rgb (series->image);
 }
 
 /* The first one read is the reference. */
 static gboolean
 add_frame (Series *series, const char *path, GError **error)
 {
-  g_auto (AcuityPicture) picture = { NULL };
   g_autofree char *name = g_filename_display_name (path);
   Frame frame = { path };
 
-  if (!acuity_picture_load (&picture, path, ACUITY_LOAD_UPRIGHT, error))
-    return FALSE;
-  if (!series->all.image)
-    series->all = (AcuityPicture){ empty_image_like (picture.image), NULL, picture.is_exr,
-                                   picture.primaries };
-  make_room (series->all.image, picture.image);
-  frame.layer = copy_to_top (picture.layer, series->all.image);
-  frame.metadata = gimp_image_get_metadata (picture.image);
+  if (!acuity_picture_load (&frame.own, path, ACUITY_LOAD_UPRIGHT, series->ledger->command->bits,
+                            error))
+    {
+      frame_clear (&frame);
+      return FALSE;
+    }
+  if (!series->image)
+    series->image = acuity_image_new_like (frame.own.image);
+  make_room (series, frame.own.image);
+  frame.layer = acuity_copy_to_top (frame.own.layer, series->image);
+  acuity_keep_only (frame.own.image, NULL);
   gimp_item_set_name (GIMP_ITEM (frame.layer), name);
-  if (!series->all.layer)
-    series->all.layer = frame.layer;
+  if (!series->reference)
+    series->reference = frame.layer;
   g_array_append_val (series->frames, frame);
   return TRUE;
 }
@@ -128,7 +125,7 @@ series_init (Series *series, AcuityLedger *ledger, guint most, GError **error)
       if (identity && g_strcmp0 (own, identity) == 0)
         {
           g_array_index (series->frames, Frame, 0).input = input;
-          gimp_image_reorder_item (series->all.image, GIMP_ITEM (series->all.layer), NULL, 0);
+          gimp_image_reorder_item (series->image, GIMP_ITEM (series->reference), NULL, 0);
           g_clear_pointer (&identity, g_free);
         }
       else if (!add_frame (series, input, &failure))
@@ -148,7 +145,7 @@ run_on_frames (const Series *series, GimpProcedure *procedure, GimpProcedureConf
 
   for (guint i = 0; i < series->frames->len; i++)
     layers[i] = g_array_index (series->frames, Frame, i).layer;
-  g_object_set (config, "image", series->all.image, "drawables", layers, NULL);
+  g_object_set (config, "image", series->image, "drawables", layers, NULL);
   return acuity_run_quietly (procedure, config, error);
 }
 
@@ -160,7 +157,7 @@ align (Series *series, GimpProcedure *procedure, GimpProcedureConfig *config, GE
   const gint32 *inliers;
   gsize count = 0;
 
-  g_object_set (config, "reference", series->all.layer, NULL);
+  g_object_set (config, "reference", series->reference, NULL);
   results = run_on_frames (series, procedure, config, error);
   g_object_set (config, "reference", NULL, NULL);
   if (!results)
@@ -179,20 +176,21 @@ align (Series *series, GimpProcedure *procedure, GimpProcedureConfig *config, GE
 
 /* ---- Writing ---- */
 
+/* Gives the frame's own picture the layer, and writes it. */
 static void
-save (const Series *series, const Frame *frame, const char *output)
+save (const Series *series, Frame *frame, GimpLayer *layer, const char *output)
 {
-  g_auto (AcuityPicture) picture = series->all;
+  AcuityPicture *own = &frame->own;
   GError *error = NULL;
 
-  picture.image = empty_image_like (series->all.image);
-  picture.layer = copy_to_top (frame->layer, picture.image);
-  if (frame->metadata)
-    gimp_image_set_metadata (picture.image, frame->metadata);
-  if (acuity_picture_save (&picture, output, &error))
+  gimp_image_resize (own->image, gimp_image_get_width (series->image),
+                     gimp_image_get_height (series->image), 0, 0);
+  own->layer = acuity_copy_to_top (layer, own->image);
+  if (acuity_picture_check (own, output, &error) && acuity_picture_save (own, output, &error))
     acuity_ledger_done (series->ledger, output);
   else
     acuity_ledger_fail (series->ledger, frame->input, error);
+  acuity_picture_clear (own);
 }
 
 gboolean
@@ -205,11 +203,11 @@ acuity_batch_align (AcuityLedger *ledger, GError **error)
     return FALSE;
   for (guint i = 0; i < series.frames->len; i++)
     {
-      const Frame *frame = &g_array_index (series.frames, Frame, i);
+      Frame *frame = &g_array_index (series.frames, Frame, i);
       g_autofree char *output = frame->input ? acuity_ledger_claim (ledger, frame->input) : NULL;
 
       if (output)
-        save (&series, frame, output);
+        save (&series, frame, frame->layer, output);
     }
   return TRUE;
 }
@@ -221,11 +219,32 @@ align_for_stack (Series *series, GError **error)
   g_autoptr (GimpProcedure) procedure = acuity_align_procedure (
       gimp_procedure_get_plug_in (command->procedure), "plug-in-acuity-align");
   g_autoptr (GimpProcedureConfig) config = gimp_procedure_create_config (procedure);
-  g_autofree char *device = NULL;
 
-  g_object_get (command->config, "device", &device, NULL);
-  g_object_set (config, "device", device, NULL);
-  return align (series, procedure, config, error);
+  g_object_bind_property (command->config, "device", config, "device", G_BINDING_SYNC_CREATE);
+  g_object_bind_property (command->alignment, "model", config, "model", G_BINDING_SYNC_CREATE);
+  g_object_bind_property (command->alignment, "canvas", config, "canvas", G_BINDING_SYNC_CREATE);
+  if (!align (series, procedure, config, error))
+    return FALSE;
+  if (!g_array_index (series->frames, Frame, 0).input)
+    g_array_remove_index (series->frames, 0);
+  return TRUE;
+}
+
+/* With the first frame's metadata and settings, and with the stack's own depth. */
+static void
+save_stack (const Series *series, GimpLayer *layer, const char *output)
+{
+  Frame *first = &g_array_index (series->frames, Frame, 0);
+  GimpImage *image = first->own.image;
+
+  if (gimp_image_get_precision (image) != gimp_image_get_precision (series->image))
+    gimp_image_convert_precision (image, gimp_image_get_precision (series->image));
+  if (gimp_image_get_base_type (image) == GIMP_GRAY
+      && gimp_image_get_base_type (series->image) == GIMP_RGB)
+    gimp_image_convert_rgb (image);
+  first->input = output;
+  first->own.bits = series->ledger->command->bits;
+  save (series, first, layer, output);
 }
 
 gboolean
@@ -243,9 +262,6 @@ acuity_batch_stack (AcuityLedger *ledger, GError **error)
     return FALSE;
   results = run_on_frames (&series, command->procedure, command->config, error);
   if (results)
-    save (&series,
-          &(Frame){ output, GIMP_VALUES_GET_LAYER (results, 1),
-                    g_array_index (series.frames, Frame, 0).metadata },
-          output);
+    save_stack (&series, GIMP_VALUES_GET_LAYER (results, 1), output);
   return results != NULL;
 }

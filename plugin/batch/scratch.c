@@ -1,0 +1,63 @@
+#define _GNU_SOURCE /* NOLINT: for memfd_create() */
+#include "plugin/batch/scratch.h"
+
+#include "core/error.h"
+
+#include <errno.h>
+
+#ifdef __linux__
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+#endif
+
+gboolean
+acuity_scratch_open (AcuityScratch *scratch, const char *extension, GError **error)
+{
+  g_autofree char *name = g_strconcat ("acuity-scratch.", extension, NULL);
+  g_autoptr (GFile) model = g_file_new_build_filename (g_get_tmp_dir (), name, NULL);
+  g_autofree char *target = NULL;
+
+  if (!acuity_draft_open (&scratch->name, model, error))
+    return FALSE;
+  scratch->file = g_file_new_for_path (scratch->name.draft_path);
+#ifdef __linux__
+  (void)signal (SIGXFSZ,
+                SIG_IGN); /* So that a limit on the size of files fails one, and not all. */
+  scratch->memory = fdopen (memfd_create ("acuity", MFD_CLOEXEC), "wb");
+  if (!scratch->memory)
+    return acuity_refuse (error, "%s.", g_strerror (errno));
+  target = g_strdup_printf ("/proc/%d/fd/%d", getpid (), fileno (scratch->memory));
+  return g_file_delete (scratch->file, NULL, error)
+         && g_file_make_symbolic_link (scratch->file, target, NULL, error);
+#else
+  return TRUE;
+#endif
+}
+
+GMappedFile *
+acuity_scratch_map (const AcuityScratch *scratch, GError **error)
+{
+  GMappedFile *bytes = g_mapped_file_new (scratch->name.draft_path, TRUE, error);
+#ifdef __linux__
+  struct rlimit limit;
+
+  /* That limit cuts a file in memory too. */
+  if (bytes && getrlimit (RLIMIT_FSIZE, &limit) == 0
+      && g_mapped_file_get_length (bytes) >= limit.rlim_cur)
+    {
+      acuity_refuse (error, "%s.", g_strerror (EFBIG));
+      g_clear_pointer (&bytes, g_mapped_file_unref);
+    }
+#endif
+  return bytes;
+}
+
+void
+acuity_scratch_clear (AcuityScratch *scratch)
+{
+  g_clear_object (&scratch->file);
+  acuity_draft_clear (&scratch->name);
+  g_clear_pointer (&scratch->memory, fclose);
+}
