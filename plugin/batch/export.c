@@ -118,6 +118,12 @@ set_up_heif (const Export *export)
 }
 
 static void
+set_up_jp2 (const Export *export)
+{
+  g_object_set (export->config, "quality", 100.0, NULL); /* Lossless. */
+}
+
+static void
 set_up_jxl (const Export *export)
 {
   GimpImage *image = export->picture->image;
@@ -208,7 +214,7 @@ set_up (const Export *export)
   } particulars[] = {
     { "jpg", set_up_jpeg },  { "png", set_up_png },   { "webp", set_up_webp },
     { "heic", set_up_heif }, { "avif", set_up_heif }, { "jxl", set_up_jxl },
-    { "tif", set_up_tiff },  { "bmp", set_up_bmp },
+    { "tif", set_up_tiff },  { "bmp", set_up_bmp },   { "jp2", set_up_jp2 },
   };
   const AcuityTraits *traits = &export->picture->traits;
 

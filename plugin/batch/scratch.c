@@ -15,10 +15,12 @@
 gboolean
 acuity_scratch_open (AcuityScratch *scratch, const char *extension, GError **error)
 {
-  g_autofree char *name = g_strconcat ("acuity-scratch.", extension, NULL);
+  g_autofree char *unique = g_uuid_string_random ();
+  g_autofree char *name = g_strconcat (unique, ".", extension, NULL);
   g_autoptr (GFile) model = g_file_new_build_filename (g_get_tmp_dir (), name, NULL);
   g_autofree char *target = NULL;
 
+  /* As a draft, its name is removed however the process ends. */
   if (!acuity_draft_open (&scratch->name, model, error))
     return FALSE;
   scratch->file = g_file_new_for_path (scratch->name.draft_path);

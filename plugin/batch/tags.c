@@ -62,7 +62,7 @@ has_tag (const char *text, const char *name_pattern)
   return g_regex_match_simple (pattern, text, G_REGEX_RAW, 0);
 }
 
-/* GIMP gives every image tags for its size, its colors and its identity. */
+/* GIMP gives every image tags for its size, way up, colors and identity. */
 GimpMetadataSaveFlags
 acuity_tags_get_kinds (GimpImage *image)
 {
@@ -70,10 +70,11 @@ acuity_tags_get_kinds (GimpImage *image)
   GimpMetadataSaveFlags kinds = 0;
 
   if (gimp_export_exif ()
-      && has_tag (text,
-                  "Exif\\.(?!Image\\.(Image[WL]|BitsPer|[XY]?Resolution)|Photo\\.ColorSpace)"))
+      && has_tag (
+          text,
+          "Exif\\.(?!Image\\.(Image[WL]|BitsPer|[XY]?Resolution|Orientation)|Photo\\.ColorSpace)"))
     kinds |= GIMP_METADATA_SAVE_EXIF;
-  if (gimp_export_xmp () && has_tag (text, "Xmp\\.(?!xmpMM|exif\\.ColorSpace)"))
+  if (gimp_export_xmp () && has_tag (text, "Xmp\\.(?!xmpMM|exif\\.ColorSpace|tiff\\.Orientation)"))
     kinds |= GIMP_METADATA_SAVE_XMP;
   if (gimp_export_iptc () && has_tag (text, "Iptc"))
     kinds |= GIMP_METADATA_SAVE_IPTC;

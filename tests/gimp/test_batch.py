@@ -4,12 +4,14 @@ import json
 import os
 import re
 import shutil
+from functools import partial
 from pathlib import Path
 
 import exr
 import numpy as np
 import oracle
 import pytest
+import tifffile
 from harness import TOP, run_captured, with_build
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image, ImageCms
@@ -21,16 +23,18 @@ RENDERS = TOP / "tests/data/renders"
 SHIFT = ["convolve", "--kernel", "0 0 1", "--border=wrap"]
 
 
+def run_batch(folder, *arguments, status=0, env=None):
+    done = run_captured(with_build("bash", COMMAND, *arguments), env, cwd=folder)
+    assert done.returncode == status, done.stdout + done.stderr
+    assert not re.search(r"\(acuity:\d+\)|Acuity-CRITICAL", done.stderr), done.stderr
+    assert "execution error" not in done.stderr.lower(), done.stderr
+    assert not list(folder.rglob(".acuity-*"))
+    return done
+
+
 @pytest.fixture
 def batch(tmp_path):
-    def run(*arguments, status=0, env=None):
-        done = run_captured(with_build("bash", COMMAND, *arguments), env, cwd=tmp_path)
-        assert done.returncode == status, done.stdout + done.stderr
-        assert not re.search(r"\(acuity:\d+\)|Acuity-CRITICAL", done.stderr), done.stderr
-        assert not list(tmp_path.rglob(".acuity-*"))
-        return done
-
-    return run
+    return partial(run_batch, tmp_path)
 
 
 def save(path, pixels, **options):
@@ -41,6 +45,12 @@ def save(path, pixels, **options):
 
 def load(path):
     return np.asarray(Image.open(path))
+
+
+def levels(path):
+    """From 0 to 255, at either depth."""
+    pixels = load(path)
+    return pixels * (255 / np.iinfo(pixels.dtype).max)
 
 
 def noise(rng, height=12, width=16):
@@ -148,6 +158,9 @@ def test_an_old_result_is_replaced_only_on_request(batch, tmp_path, rng):
         ("convolve --luma=2 in -o out", "--luma"),
         ("convolve --kernel=1,x in -o out", '"x"'),
         ("convolve --format=doc in -o out", '"doc"'),
+        ("convolve --bits=12 in -o out", '"12"'),
+        ("stack --bits=16 in -o out.jpg", "16 bits"),
+        ("stack --canvas=wide in -o out.png", "expand"),
         ("keypoints --descriptor=GLOH in -o out", "272"),
         ("denoise-photo in/a_###.png -o out", "no pictures"),
         ("denoise-photo in/#.png --frames=9-1 -o out", "9-1"),
@@ -287,16 +300,78 @@ def test_align_writes_each_frame_that_fits(batch, tmp_path, burst):
     reference = load(tmp_path / "out/1.png")
     assert_allclose(reference.shape, (282, 272), atol=1)
     for name in ("0.png", "2.png"):
-        assert np.abs(load(tmp_path / "out" / name)[..., 0] - reference.astype(int)).mean() < 0.3
+        assert np.abs(load(tmp_path / "out" / name) - reference.astype(int)).mean() < 0.3
 
 
 def test_stack_makes_one_file(batch, tmp_path, burst):
     frames = [load(path) for path in sorted((tmp_path / "in").iterdir())]
     batch("stack", "--mode=maximum", "in", "-o", "max.png")
-    assert_array_equal(load(tmp_path / "max.png")[..., 0], np.max(frames, 0))
+    assert_array_equal(load(tmp_path / "max.png"), np.max(frames, 0))
     batch("stack", "--align", "in", "-o", "out/mean.png", status=1)
-    mean = load(tmp_path / "out/mean.png")[..., 0].astype(int)
-    assert np.abs(mean - burst[30:330, 3:303]).mean() < 0.3
+    assert np.abs(levels(tmp_path / "out/mean.png") - burst[30:330, 3:303]).mean() < 0.3
+
+
+def test_stack_takes_the_settings_of_align(batch, tmp_path, burst):
+    # A reference that is no input, and would darken the mean if it were stacked.
+    save(tmp_path / "dark.png", burst[16:316, 10:310] // 2)
+    (tmp_path / "in/3.png").unlink()
+    options = ["--reference=dark.png", "--model=translation", "--canvas=expand", "--bits=16"]
+    batch("stack", *options, "in", "-o", "wide.tif")
+    wide = tifffile.imread(tmp_path / "wide.tif")
+    assert wide.dtype == np.uint16
+    assert_allclose(wide.shape[:2], (318, 328), atol=2)
+    errors = [
+        np.abs(wide[y + 30 : y + 280, x + 30 : x + 280, 0] / 257 - burst[42:292, 33:283]).mean()
+        for x in (0, 1)
+        for y in (0, 1)
+    ]
+    assert min(errors) < 0.3
+
+
+def test_align_gives_each_file_of_a_mixed_series_its_own_kind(batch, tmp_path, rng):
+    grey = scene(rng, 340)
+    colors = np.dstack([grey, grey // 4 * 3, 255 - grey // 2])
+    colors[100:140, 100:140] = (0, 255, 0)  # Out of sRGB's gamut, with the profile below.
+    deep = colors * np.uint16(256) + np.uint16(100)
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    green = int.from_bytes(srgb[srgb.index(b"gXYZ") + 4 :][:4], "big") + 8
+    red = int.from_bytes(srgb[srgb.index(b"rXYZ") + 4 :][:4], "big") + 8
+    wide = bytearray(srgb)
+    for at, change in [(green, -9000), (red, 9000)]:
+        wide[at : at + 4] = (int.from_bytes(srgb[at : at + 4], "big") + change).to_bytes(4, "big")
+    save(tmp_path / "in/0.png", colors[20:320, 20:320])
+    save(tmp_path / "in/1.png", colors[25:325, 10:310], icc_profile=bytes(wide))
+    save(tmp_path / "in/2.png", colors[12:312, 27:327, 0])
+    tifffile.imwrite(tmp_path / "in/3.tif", deep[18:318, 24:324], compression="zlib")
+
+    batch("align", "in", "--model=translation", "--canvas=crop", "-o", "out")
+    first, second, third = (Image.open(tmp_path / f"out/{index}.png") for index in range(3))
+    assert (first.mode, second.mode, third.mode) == ("RGB", "RGB", "L")
+    assert "icc_profile" not in first.info and second.info["icc_profile"] == wide
+    reference = np.asarray(first, int)
+    assert_array_equal(reference[100, 100], (0, 255, 0))
+    assert_allclose(np.asarray(second)[100, 100], (0, 255, 0), atol=1)
+    assert np.abs(second - reference).mean() < 0.3
+    assert np.abs(third - reference[..., 0]).mean() < 0.3
+    with tifffile.TiffFile(tmp_path / "out/3.tif") as file:
+        assert file.pages[0].compression == tifffile.COMPRESSION.ADOBE_DEFLATE
+        assert np.median(np.abs(file.asarray() - (reference * 256 + 100))) < 40
+
+
+def test_bits_are_raised_before_the_filter_and_lowered_after(batch, tmp_path, rng):
+    pixels = save(tmp_path / "a.png", noise(rng))
+    deep = rng.integers(0, 65536, (12, 16, 3), np.uint16)
+    tifffile.imwrite(tmp_path / "b.tif", deep)
+    save(tmp_path / "c.jpg", pixels)
+    halves = ["convolve", "--kernel=0 0.5 0.5", "--border=wrap", "--space=perceptual"]
+    for bits, kind, top in [(8, np.uint8, 255), (16, np.uint16, 65535), (32, np.float32, 1)]:
+        batch(*halves, "a.png", "b.tif", f"--bits={bits}", "-f", "tif", "-o", str(bits))
+        for name, old in [("a.tif", pixels / 255), ("b.tif", deep / 65535)]:
+            new = tifffile.imread(tmp_path / str(bits) / name)
+            assert new.dtype == kind
+            step = 1e-5 if bits == 32 else 0.51 / top + (bits == 8) / 65535
+            assert_allclose(new / top, (old + np.roll(old, 1, 1)) / 2, rtol=0, atol=step)
+    assert "16 bits" in batch(*halves, "c.jpg", "--bits=16", "-o", "out", status=1).stderr
 
 
 def test_the_gpu_starts_once(batch, tmp_path, rng, emulator):

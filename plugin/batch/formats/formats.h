@@ -37,7 +37,7 @@ typedef struct
   AcuitySetting settings[6];
   GByteArray *texts; /* Comments and the like, as they are stored. */
   const char *loss;  /* A sentence on what it could not have, or NULL. */
-  const char *note;  /* The same, for what is no part of the picture or its data. */
+  const char *note;  /* The same, for what is not worth a failure. */
 
   const char *refusal; /* Why no result of any format would be right, or NULL. */
 } AcuityTraits;

@@ -45,6 +45,8 @@ inspect_frame (AcuityReader in, int marker, AcuityTraits *traits)
 gboolean
 acuity_jpeg_inspect (AcuityReader *in, AcuityTraits *traits)
 {
+  gboolean has_more = FALSE;
+
   if (!ACUITY_HAS (in, 0, "\xFF\xD8"))
     return FALSE;
   traits->is_lossy = TRUE;
@@ -66,11 +68,18 @@ acuity_jpeg_inspect (AcuityReader *in, AcuityTraits *traits)
         inspect_frame (*in, marker, traits);
       traits->has_profile |= ACUITY_HAS (in, start + 4, "ICC_PROFILE");
       acuity_seek (in, start + 2 + MAX (size, 2));
+      if (in->at > start + 8 && ACUITY_HAS (in, start + 4, "MPF\0"))
+        has_more |= acuity_mpf_has_more (in->bytes + start + 8, in->at - start - 8);
       if (size >= 2 && is_wanted (in, start, marker))
         acuity_keep_text (traits, in, start);
     }
   while (!in->is_cut && !ACUITY_HAS (in, in->at, "\xFF\xD9"))
     acuity_skip (in, 1);
+  for (guint64 at = in->at; at < in->size && !has_more; at++)
+    has_more = ACUITY_HAS (in, at, "ftypmp4") || ACUITY_HAS (in, at, "ftypisom");
+  if (has_more)
+    traits->note = _ (
+        "What follows its picture, such as a gain map, a second view or a video, is left out.");
   return TRUE;
 }
 

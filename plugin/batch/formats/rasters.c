@@ -81,6 +81,22 @@ acuity_fits_inspect (AcuityReader *in, AcuityTraits *traits)
   return TRUE;
 }
 
+gboolean
+acuity_ico_inspect (AcuityReader *in, AcuityTraits *traits)
+{
+  if (!ACUITY_HAS (in, 0, "\0\0\1\0"))
+    return FALSE;
+  in->is_little_endian = TRUE;
+  traits->pages = (int)acuity_take_at (in, 4, 2);
+  for (int i = 0; i < traits->pages; i++)
+    {
+      const guint64 size = acuity_take_at (in, 14 + 16 * i, 4);
+
+      acuity_seek (in, acuity_take (in, 4) + size);
+    }
+  return TRUE;
+}
+
 /* The next run of digits. Comments are passed over. */
 static guint64
 take_decimal (AcuityReader *in, gsize most_digits)

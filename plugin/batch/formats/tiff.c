@@ -1,4 +1,4 @@
-/* TIFF, and Exif data, which has its structure. */
+/* TIFF, and the Exif and MPF data in a JPEG, which have its structure. */
 #include "plugin/batch/formats/inspect.h"
 
 #define MAX_DIRECTORIES 65535 /* As many as GIMP reads. */
@@ -11,6 +11,7 @@ enum
   BITS = 258,
   COMPRESSION = 259,
   PHOTOMETRIC = 262,
+  DESCRIPTION = 270,
   STRIP_OFFSETS = 273,
   ORIENTATION = 274,
   SAMPLES = 277,
@@ -27,6 +28,7 @@ enum
   PHOTOSHOP_LAYERS = 37724,
   EXIF_WIDTH = 40962,
   EXIF_HEIGHT = 40963,
+  MPF_ENTRIES = 45058,
   SKETCHBOOK_LAYERS = 50784,
 };
 
@@ -211,11 +213,33 @@ sample_type (const Directory *page)
   return MAX (value (page, BITS), 8) + 256 * MAX (value (page, SAMPLE_FORMAT), 1);
 }
 
+/* The line "images=N" of ImageJ's description, which says that all pages' pixels are in one run. */
+static gboolean
+find_image_count (const Directory *page, Field *line, guint64 *count)
+{
+  const Field field = find (page, DESCRIPTION);
+  const AcuityReader *in = page->in;
+  g_autofree char *text
+      = ACUITY_HAS (in, field.at, "ImageJ=")
+            ? g_strndup ((const char *)in->bytes + field.at, MIN (field.count, in->size - field.at))
+            : NULL;
+  const char *start = text ? strstr (text, "\nimages=") : NULL;
+  char *end = NULL;
+
+  if (!start)
+    return FALSE;
+  *count = g_ascii_strtoull (start + strlen ("\nimages="), &end, 10);
+  *line = (Field){ field.at + (start - text), end - start, 1 };
+  return TRUE;
+}
+
 gboolean
 acuity_tiff_inspect (AcuityReader *in, AcuityTraits *traits)
 {
   Directory page;
   guint64 first_type = 0;
+  guint64 images = 0;
+  Field line;
   int previews = 0;
 
   if (!read_header (in, &page))
@@ -240,6 +264,7 @@ acuity_tiff_inspect (AcuityReader *in, AcuityTraits *traits)
         {
           first_type = sample_type (&page);
           inspect_first_page (&page, traits);
+          find_image_count (&page, &line, &images);
         }
       inspect_page (&page, traits);
       if (sample_type (&page) != first_type)
@@ -248,10 +273,46 @@ acuity_tiff_inspect (AcuityReader *in, AcuityTraits *traits)
       if (previews > 1)
         traits->refusal = _ ("GIMP cannot tell its pages from their previews.");
     }
+  if (images > (guint64)traits->pages)
+    traits->refusal = _ ("It holds several pictures, of which GIMP reads only the first.");
   return TRUE;
 }
 
-/* ---- Exif ---- */
+/* GIMP writes each page's directory after its pixels, and ImageJ would take those for pixels too.
+ */
+gboolean
+acuity_tiff_finish (const AcuityExported *exported, AcuityDraft *draft, GError **error)
+{
+  AcuityReader in = { exported->bytes, exported->size };
+  Directory page;
+  guint64 images;
+  Field line;
+
+  if (read_header (&in, &page) && enter (&page, acuity_take (&in, page.word))
+      && find_image_count (&page, &line, &images))
+    memset (exported->bytes + line.at, '\n', line.count);
+  return acuity_draft_write (draft, exported->bytes, exported->size, error);
+}
+
+/* ---- In a JPEG ---- */
+
+gboolean
+acuity_mpf_has_more (const guint8 *bytes, gsize size)
+{
+  const int entry_size = 16;
+  const int preview = 1;
+  AcuityReader in = { bytes, size };
+  Directory index;
+  Field entries;
+
+  if (!read_header (&in, &index) || !enter (&index, acuity_take (&in, index.word)))
+    return FALSE;
+  entries = find (&index, MPF_ENTRIES);
+  for (guint64 at = entry_size; at < entries.count && !in.is_cut; at += entry_size)
+    if ((int)(acuity_take_at (&in, entries.at + at, 4) >> 16 & 0xFF) != preview)
+      return TRUE;
+  return FALSE;
+}
 
 static void
 put (guint8 *bytes, const Directory *directory, int tag, guint64 number)
