@@ -152,6 +152,12 @@ needs_big_tiff (const Export *export)
 static void
 set_up_tiff (const Export *export)
 {
+  g_autofree char *compression = NULL;
+
+  /* JPEG holds 8 bits, and a stack or --bits may have made more. */
+  g_object_get (export->config, "compression", &compression, NULL);
+  if (g_str_equal (compression, "jpeg") && acuity_image_get_bits (export->picture->image) > 8)
+    g_object_set (export->config, "compression", "adobe_deflate", NULL);
   if (needs_big_tiff (export))
     g_object_set (export->config, "bigtiff", TRUE, NULL);
 }

@@ -62,19 +62,19 @@ has_tag (const char *text, const char *name_pattern)
   return g_regex_match_simple (pattern, text, G_REGEX_RAW, 0);
 }
 
-/* GIMP gives every image tags for its size, way up, colors and identity. */
+/* What GIMP gives to any image: tags for its size, way up, colors and identity. */
+#define NOT_GIMPS_OWN                                                                              \
+  "(?!xmpMM|\\w+\\.(Image[WL]|Pixel[XY]|BitsPer|[XY]?Resolution|Orientation|ColorSpace))"
+
 GimpMetadataSaveFlags
 acuity_tags_get_kinds (GimpImage *image)
 {
   g_autofree char *text = text_of (image);
   GimpMetadataSaveFlags kinds = 0;
 
-  if (gimp_export_exif ()
-      && has_tag (
-          text,
-          "Exif\\.(?!Image\\.(Image[WL]|BitsPer|[XY]?Resolution|Orientation)|Photo\\.ColorSpace)"))
+  if (gimp_export_exif () && has_tag (text, "Exif\\." NOT_GIMPS_OWN))
     kinds |= GIMP_METADATA_SAVE_EXIF;
-  if (gimp_export_xmp () && has_tag (text, "Xmp\\.(?!xmpMM|exif\\.ColorSpace|tiff\\.Orientation)"))
+  if (gimp_export_xmp () && has_tag (text, "Xmp\\." NOT_GIMPS_OWN))
     kinds |= GIMP_METADATA_SAVE_XMP;
   if (gimp_export_iptc () && has_tag (text, "Iptc"))
     kinds |= GIMP_METADATA_SAVE_IPTC;

@@ -371,7 +371,9 @@ def test_bits_are_raised_before_the_filter_and_lowered_after(batch, tmp_path, rn
             assert new.dtype == kind
             step = 1e-5 if bits == 32 else 0.51 / top + (bits == 8) / 65535
             assert_allclose(new / top, (old + np.roll(old, 1, 1)) / 2, rtol=0, atol=step)
-    assert "16 bits" in batch(*halves, "c.jpg", "--bits=16", "-o", "out", status=1).stderr
+    save(tmp_path / "d.tif", pixels, compression="jpeg")
+    assert "16 bits" in batch(*halves, "c.jpg", "d.tif", "--bits=16", "-o", "out", status=1).stderr
+    assert tifffile.imread(tmp_path / "out/d.tif").dtype == np.uint16
 
 
 def test_the_gpu_starts_once(batch, tmp_path, rng, emulator):

@@ -304,6 +304,17 @@ def test_cmyk_stays_cmyk_with_a_note(tagged, name):
     assert np.abs(np.asarray(new.convert("RGB"), int) - shifted(SMOOTH)).mean() < 2
 
 
+def test_another_format_keeps_what_it_holds(tagged, tmp_path):
+    files = [tagged.old / name for name in ("a.jpg", "inks.tif", "bare.png")]
+    done = run_batch(tmp_path, *SHIFT, *files, "-o", ".", "-f", "webp")
+    new = Image.open(tmp_path / "a.webp")
+    assert new.info["icc_profile"] == PROFILE and b"Keeper" in new.info["xmp"]
+    assert new.getexif()[MODEL] == "Camera" and new.getexif()[DESCRIPTION] == "A description"
+    assert b"VP8 " in (tmp_path / "a.webp").read_bytes()
+    assert_array_equal(Image.open(tmp_path / "bare.webp"), shifted(SMOOTH))
+    assert re.search(r"inks.tif.*from CMYK to RGB", done.stderr)
+
+
 def test_a_photo_is_turned_upright_whatever_gimp_prefers(tmp_path):
     (tmp_path / "profile").mkdir()
     (tmp_path / "profile/gimprc").write_text("(metadata-rotation-policy keep)")

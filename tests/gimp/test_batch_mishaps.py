@@ -17,8 +17,9 @@ PAGE = 4096
 
 
 def test_a_disk_that_fills_in_the_last_bytes(tmp_path, rng):
-    if subprocess.run(["unshare", "-rm", "true"], check=False).returncode != 0:
-        pytest.skip("no user namespaces, in which to mount a small disk")
+    trial = run_captured(with_build("unshare", "-rm", "mount", "-t", "tmpfs", "small", tmp_path))
+    if trial.returncode != 0:
+        pytest.skip(f"cannot mount a small disk: {trial.stderr}")
     pixels = noise(rng, 100, 110)
     kinds = ["png", "jpg", "tif", "webp", "gif", "bmp", "tga", "ppm", "sgi", "pcx"]
     for kind in kinds:
@@ -93,13 +94,9 @@ def test_a_killed_batch_stops_gimp_and_leaves_no_draft(tmp_path, rng, send, numb
         (tmp_path / folder).mkdir()
     for index in range(500):
         (tmp_path / f"in/{index}.png").symlink_to("../a.png")
-    command = with_build("bash", "-c", 'echo $$ >pid; exec bash "$@"', "-", COMMAND, *SHIFT)
-    with subprocess.Popen(
-        [*command, "in", "-o", "out"],
-        cwd=tmp_path,
-        env={**os.environ, "TMPDIR": str(tmp_path / "tmp")},
-        start_new_session=True,
-    ) as batch:
+    start = 'echo $$ >pid; TMPDIR=$PWD/tmp exec bash "$@"'
+    command = with_build("bash", "-c", start, "-", COMMAND, *SHIFT, "in", "-o", "out")
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True) as batch:
         try:
             wait_until(lambda: (tmp_path / "out/0.png").exists(), 300)
             wait_until(lambda: list(tmp_path.glob("tmp/.acuity-*")), 60)
