@@ -36,6 +36,8 @@ fronts = configure_file(
   },
 )
 
+subdir('batch')
+
 plug_in = executable(
   'acuity',
   fronts,
@@ -52,19 +54,13 @@ plug_in = executable(
   'align/marks.c',
   'align/move.c',
   'align/roster.c',
-  'batch/batch.c',
-  'batch/command.c',
-  'batch/each.c',
-  'batch/inputs.c',
-  'batch/ledger.c',
-  'batch/options.c',
-  'batch/picture.c',
-  'batch/series.c',
+  batch_sources,
   'convolve/convolve.c',
   'keypoints/keypoints.c',
   'keypoints/show.c',
   'photo/denoise-photo.c',
   'render/denoise-render.c',
+  'render/guides.c',
   'render/open-passes.c',
   'render/passes.c',
   'stack/layers.c',
