@@ -5,6 +5,7 @@ core_sources += files(
   'method.c',
   'parse.c',
   'parse-array.c',
+  'parse-labels.c',
   'parse-table.c',
   'parse-values.c',
   'picture.c',

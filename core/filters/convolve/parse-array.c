@@ -16,6 +16,16 @@ word_at (const char *text)
   return (AcuitySpan){ text, text + strcspn (text, NOT_A_VALUE) };
 }
 
+/* Rows of bare numbers above a bracket are no title: in "1,2\n(3),4" it is an accountant's minus.
+ */
+static gboolean
+follows_numbers (const char *text, const char *bracket)
+{
+  const char *end = text + strspn (text, SPACE ",;\"+-.0123456789eE");
+
+  return end == bracket && text + strcspn (text, "0123456789") < bracket;
+}
+
 /* Titles have brackets too, as in "Blur (5 taps)". An array's stands where a value can. */
 static gboolean
 can_open_array (const char *text, const char *bracket)
@@ -45,7 +55,7 @@ acuity_find_array (const char *text)
         double value;
 
         if (acuity_span_to_number (first, &value) && !is_factor (first.end))
-          return at;
+          return follows_numbers (text, at) ? NULL : at;
         at = first.start - 1;
       }
   return NULL;
@@ -154,10 +164,10 @@ acuity_read_array (const char *text, const char *bracket, AcuityRows *rows, GErr
   while (has_next_row (after));
   if (!read_prefix (text, bracket, &factor, error) || !read_suffix (after, &factor, error))
     return FALSE;
-  for (guint i = 0; i < rows->values->len; i++)
+  for (gsize i = 0; i < rows->count; i++)
     {
-      g_array_index (rows->values, double, i) *= factor;
-      if (!isfinite (g_array_index (rows->values, double, i)))
+      rows->values[i] *= factor;
+      if (!isfinite (rows->values[i]))
         return acuity_refuse (error, _ ("the factor beside the brackets leaves no finite number"));
     }
   return TRUE;

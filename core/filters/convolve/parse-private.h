@@ -45,13 +45,20 @@ AcuitySpan acuity_span_take (AcuitySpan *rest, const char *separators);
 /* Takes the next stretch that is not empty; an empty one means that none is left. */
 AcuitySpan acuity_span_take_word (AcuitySpan *rest, const char *separators);
 
+/* Its start, as valid text for a message. */
+char *acuity_span_quote (AcuitySpan span);
+
 /* A decimal number with a point or a comma, or a fraction of two. It may not be finite. */
 gboolean acuity_span_to_number (AcuitySpan span, double *value);
+
+/* As g_try_realloc(), with ACUITY_ERROR_MEMORY: the parser runs inside GIMP, and must not abort. */
+gpointer acuity_parse_allocate (gpointer old, gsize bytes, GError **error);
 
 /* A matrix as it is read, value by value. */
 typedef struct
 {
-  GArray *values;
+  double *values; /* For g_free(). */
+  gsize count, room;
   int width, rows;
   int in_row;
 } AcuityRows;

@@ -1,15 +1,6 @@
 /* Tables as people type them and spreadsheets save them. The work is in telling a comma between
  * numbers from one inside a number. */
-#include "core/filters/convolve/parse-private.h"
-
-#define BLANK " \t"
-#define EMPTY_ROW " \t\n,;|\""
-
-typedef struct
-{
-  const char *between_rows;
-  const char *between_values; /* NULL for any amount of space. */
-} Layout;
+#include "core/filters/convolve/parse-table.h"
 
 /* ---- Titles ---- */
 
@@ -25,9 +16,9 @@ take_census (AcuitySpan line)
   Census census = { 0 };
   double value;
 
-  line = acuity_span_trim (line, EMPTY_ROW);
+  line = acuity_span_trim (line, ACUITY_EMPTY_ROW);
   while (!acuity_span_is_empty (line))
-    if (acuity_span_to_number (acuity_span_take_word (&line, EMPTY_ROW), &value))
+    if (acuity_span_to_number (acuity_span_take_word (&line, ACUITY_EMPTY_ROW), &value))
       census.numbers++;
     else
       census.starts_with_word |= census.words++ + census.numbers == 0;
@@ -44,7 +35,10 @@ is_title (AcuitySpan line, AcuitySpan rest)
 
   if (own.words == 0)
     return own.numbers == 0;
-  rest = acuity_span_trim (rest, EMPTY_ROW);
+  /* Comments are gone, so this is a row of failed cells. */
+  if (acuity_span_has (line, '#'))
+    return FALSE;
+  rest = acuity_span_trim (rest, ACUITY_EMPTY_ROW);
   if (acuity_span_is_empty (rest) || own.numbers > own.words)
     return FALSE;
   if (own.starts_with_word && own.words > own.numbers)
@@ -54,10 +48,10 @@ is_title (AcuitySpan line, AcuitySpan rest)
          && (own.starts_with_word || own.words > own.numbers);
 }
 
-static AcuitySpan
-skip_titles (AcuitySpan text)
+static void
+skip_titles (AcuityTable *table)
 {
-  AcuitySpan rest = { text.start, acuity_span_trim (text, EMPTY_ROW).end };
+  AcuitySpan rest = { table->body.start, acuity_span_trim (table->body, ACUITY_EMPTY_ROW).end };
 
   while (!acuity_span_is_empty (rest))
     {
@@ -65,9 +59,10 @@ skip_titles (AcuitySpan text)
 
       if (!is_title (line, rest))
         break;
-      text.start = rest.start;
+      if (!acuity_span_is_empty (acuity_span_trim (line, ACUITY_EMPTY_ROW)))
+        table->header = line;
+      table->body.start = rest.start;
     }
-  return text;
 }
 
 /* ---- Commas ---- */
@@ -119,7 +114,7 @@ weigh_commas (AcuitySpan text)
 
   while (!acuity_span_is_empty (text) && !evidence.impossible)
     {
-      AcuitySpan word = acuity_span_take_word (&text, BLANK "\n;|");
+      AcuitySpan word = acuity_span_take_word (&text, ACUITY_BLANK "\n;|");
 
       evidence.impossible = acuity_span_has (word, '"'); /* Quotes settle it themselves. */
       if (!acuity_span_is_empty (word))
@@ -148,15 +143,16 @@ static gboolean
 some_line_has (AcuitySpan text, char separator)
 {
   while (!acuity_span_is_empty (text))
-    if (acuity_span_has (acuity_span_trim (acuity_span_take (&text, "\n"), EMPTY_ROW), separator))
+    if (acuity_span_has (acuity_span_trim (acuity_span_take (&text, "\n"), ACUITY_EMPTY_ROW),
+                         separator))
       return TRUE;
   return FALSE;
 }
 
 static gboolean
-choose_layout (AcuitySpan text, gboolean one_row, Layout *layout, GError **error)
+choose_layout (AcuityTable *table, gboolean one_row, GError **error)
 {
-  AcuitySpan content = acuity_span_trim (text, EMPTY_ROW);
+  AcuitySpan content = acuity_span_trim (table->body, ACUITY_EMPTY_ROW);
   gboolean semicolons = some_line_has (content, ';');
   gboolean commas = acuity_span_has (content, ',');
   gboolean tabs = some_line_has (content, '\t');
@@ -164,78 +160,191 @@ choose_layout (AcuitySpan text, gboolean one_row, Layout *layout, GError **error
   CommaEvidence evidence = weigh_commas (content);
   Commas verdict = judge_pairs (evidence, one_row);
 
-  *layout = (Layout){ "\n;", NULL };
   if (semicolons && (acuity_span_has (content, '\n') || verdict == COMMAS_DECIMAL))
-    *layout = (Layout){ "\n", ";" };
+    table->between_values = ";";
   else if (some_line_has (content, '|'))
-    *layout = (Layout){ "\n", "|" };
+    table->between_values = "|";
   else if (!semicolons && spaces && !evidence.impossible)
-    layout->between_values = tabs && !some_line_has (content, ' ') ? "\t" : NULL;
+    table->between_values = tabs && !some_line_has (content, ' ') ? "\t" : NULL;
   else if (verdict == COMMAS_AMBIGUOUS)
     return acuity_refuse (error, _ ("the commas may be decimal commas or may separate values; "
                                     "write decimal points, or a space after each comma"));
   else if (commas && verdict == COMMAS_SEPARATE)
-    layout->between_values = ",";
+    table->between_values = ",";
   else if (tabs && !semicolons && !some_line_has (content, ' '))
-    layout->between_values = "\t";
+    table->between_values = "\t";
   else if (semicolons && !one_row && !acuity_span_has (content, '\n') && evidence.words > 0
            && take_census (acuity_span_take (&content, ";")).numbers == 1 && !spaces)
     return acuity_refuse (error, _ ("values with only semicolons between them may be a row or a "
                                     "column; write 1 2 1 for a row, or [1; 2; 1] for a column"));
+  table->between_rows
+      = table->between_values && strchr (";|", *table->between_values) ? "\n" : "\n;";
   return TRUE;
 }
 
-/* ---- Rows ---- */
+/* ---- Rows and cells ---- */
+
+AcuitySpan
+acuity_table_take_row (const AcuityTable *table, AcuitySpan *rest)
+{
+  while (!acuity_span_is_empty (*rest))
+    {
+      AcuitySpan row = acuity_span_take (rest, table->between_rows);
+
+      if (!acuity_span_is_empty (acuity_span_trim (row, ACUITY_EMPTY_ROW)))
+        return row;
+    }
+  return *rest;
+}
+
+AcuitySpan
+acuity_table_take_cell (const AcuityTable *table, AcuitySpan *row)
+{
+  return table->between_values
+             ? acuity_span_trim (acuity_span_take (row, table->between_values), ACUITY_BLANK)
+             : acuity_span_take_word (row, ACUITY_BLANK);
+}
+
+gboolean
+acuity_table_doubt (const AcuityTable *table, AcuitySpan cell, const char *doubt, GError **error)
+{
+  g_autofree char *text = acuity_span_quote (cell);
+  int line = 1;
+
+  for (const char *at = table->origin; at < cell.start; at++)
+    line += *at == '\n';
+  return acuity_refuse (error, _ ("line %d: \"%s\" %s"), line, text, doubt);
+}
+
+/* ---- What only the whole table can settle ---- */
+
+typedef struct
+{
+  AcuitySpan blank_row; /* The first that has cells, between two rows of numbers. */
+  /* For a comma and for a point: the first number in which it may mark thousands, and whether it is
+   * a decimal mark in some other. */
+  AcuitySpan grouped[2];
+  gboolean is_decimal[2];
+  gboolean has_tens; /* Some number is a whole one of several digits. */
+} Doubts;
+
+#define DIGITS "0123456789"
+
+/* As 1,024: up to three digits that do not start with 0, a mark, and three more. */
+static gboolean
+may_be_grouped (AcuitySpan digits, const char *mark)
+{
+  return mark > digits.start && mark - digits.start <= 3 && *digits.start != '0'
+         && digits.end - mark == 4 && strspn (mark + 1, DIGITS) == 3;
+}
+
+static void
+weigh_value (Doubts *doubts, AcuitySpan value)
+{
+  AcuitySpan digits = acuity_span_trim (value, "+-");
+  const char *mark = digits.start + strspn (digits.start, DIGITS);
+  int is_point = *mark == '.';
+
+  if (mark >= digits.end)
+    doubts->has_tens |= digits.end - digits.start > 1;
+  else if (!acuity_is_one_of (*mark, ",."))
+    return;
+  else if (!may_be_grouped (digits, mark))
+    doubts->is_decimal[is_point] = TRUE;
+  else if (!doubts->grouped[is_point].start)
+    doubts->grouped[is_point] = value;
+}
+
+/* A point is taken as decimal, unless the table looks like a spreadsheet's large whole numbers from
+ * a land of decimal commas. A blank row is taken as a gap if the kernel is square without it. */
+static gboolean
+settle (const AcuityTable *table, const Doubts *doubts, const AcuityRows *rows, GError **error)
+{
+  gboolean point_may_group = table->between_values && *table->between_values != ','
+                             && (doubts->has_tens || doubts->is_decimal[0]);
+
+  for (int is_point = 0; is_point <= point_may_group; is_point++)
+    if (doubts->grouped[is_point].start && !doubts->is_decimal[is_point])
+      return acuity_table_doubt (
+          table, doubts->grouped[is_point],
+          _ ("may have a thousands separator or a decimal mark; write it without the separator, "
+             "or with a fourth decimal"),
+          error);
+  return !doubts->blank_row.start || rows->rows == rows->width
+         || acuity_table_doubt (table, doubts->blank_row,
+                                _ ("may be a row of zeros or a gap; fill in the zeros, or remove "
+                                   "the line"),
+                                error);
+}
+
+/* Between tabs, a space in "1 024" marks thousands, and would otherwise split the number. */
+static gboolean
+check_spaces (const AcuityTable *table, AcuitySpan row, GError **error)
+{
+  if (table->between_values || !acuity_span_has (acuity_span_trim (row, ACUITY_BLANK), '\t'))
+    return TRUE;
+  while (!acuity_span_is_empty (row))
+    {
+      AcuitySpan cell = acuity_span_trim (acuity_span_take (&row, "\t"), " +-");
+      const char *mark = cell.start + strspn (cell.start, DIGITS);
+
+      if (mark < cell.end && *mark == ' ' && may_be_grouped (cell, mark))
+        return acuity_table_doubt (
+            table, cell, _ ("may be one number or two; remove the space, or put a tab there"),
+            error);
+    }
+  return TRUE;
+}
 
 /* Empty cells around the table are passed over; `indent` holds how many stand left of it. */
 static gboolean
-read_cells (AcuitySpan row, const char *separator, int *indent, AcuityRows *rows, GError **error)
+read_cells (const AcuityTable *table, AcuitySpan row, int *indent, Doubts *doubts, AcuityRows *rows,
+            GError **error)
 {
-  const char *end = acuity_span_trim (row, EMPTY_ROW).end;
+  const char *end = acuity_span_trim (row, ACUITY_EMPTY_ROW).end;
 
   for (int cell = 0; row.start < end; cell++)
     {
-      AcuitySpan value = acuity_span_trim (acuity_span_take (&row, separator), BLANK "\"");
+      AcuitySpan value = acuity_span_trim (acuity_table_take_cell (table, &row), ACUITY_BLANK "\"");
 
       if (acuity_span_is_empty (value) && (*indent < 0 || cell < *indent))
         continue;
       if (*indent < 0)
         *indent = cell;
+      if (table->has_row_names && cell == *indent)
+        continue;
       if (!acuity_rows_add (rows, value, error))
         return FALSE;
+      weigh_value (doubts, value);
     }
-  return TRUE;
-}
-
-static gboolean
-read_words (AcuitySpan row, AcuityRows *rows, GError **error)
-{
-  for (row = acuity_span_trim (row, BLANK); !acuity_span_is_empty (row);)
-    if (!acuity_rows_add (rows, acuity_span_trim (acuity_span_take_word (&row, BLANK), "\""),
-                          error))
-      return FALSE;
-  return TRUE;
+  return acuity_rows_end (rows, error);
 }
 
 gboolean
 acuity_read_table (AcuitySpan text, gboolean one_row, AcuityRows *rows, GError **error)
 {
+  AcuityTable table = { text.start, { text.start, text.start }, text };
+  AcuitySpan blank_row = { NULL };
+  Doubts doubts = { 0 };
   int indent = -1;
-  Layout layout;
 
-  text = skip_titles (text);
-  if (!choose_layout (text, one_row, &layout, error))
+  skip_titles (&table);
+  if (!choose_layout (&table, one_row, error) || !acuity_table_find_labels (&table, error))
     return FALSE;
-  while (!acuity_span_is_empty (text))
+  for (text = table.body; !acuity_span_is_empty (text);)
     {
-      AcuitySpan row = acuity_span_take (&text, layout.between_rows);
+      AcuitySpan row = acuity_span_take (&text, table.between_rows);
 
-      if (acuity_span_is_empty (acuity_span_trim (row, EMPTY_ROW)))
-        continue;
-      if (!(layout.between_values ? read_cells (row, layout.between_values, &indent, rows, error)
-                                  : read_words (row, rows, error))
-          || !acuity_rows_end (rows, error))
-        return FALSE;
+      if (!acuity_span_is_empty (acuity_span_trim (row, ACUITY_EMPTY_ROW)))
+        {
+          doubts.blank_row = blank_row;
+          if (!check_spaces (&table, row, error)
+              || !read_cells (&table, row, &indent, &doubts, rows, error))
+            return FALSE;
+        }
+      else if (rows->rows > 0 && !blank_row.start && table.between_values
+               && acuity_span_has (row, *table.between_values))
+        blank_row = row;
     }
-  return TRUE;
+  return settle (&table, &doubts, rows, error);
 }

@@ -67,17 +67,53 @@ acuity_span_to_number (AcuitySpan span, double *value)
   return TRUE;
 }
 
+char *
+acuity_span_quote (AcuitySpan span)
+{
+  gssize length = span.end - span.start;
+  g_autofree char *start = g_utf8_make_valid (span.start, MIN (length, MAX_QUOTED_LENGTH));
+
+  return g_strconcat (start, length > MAX_QUOTED_LENGTH ? "…" : "", NULL);
+}
+
 static gboolean
 refuse_value (const AcuityRows *rows, AcuitySpan number, GError **error)
 {
-  gssize length = number.end - number.start;
-  g_autofree char *start = g_utf8_make_valid (number.start, MIN (length, MAX_QUOTED_LENGTH));
+  g_autofree char *text = acuity_span_quote (number);
 
-  if (length == 0)
+  if (acuity_span_is_empty (number))
     return acuity_refuse (error, _ ("row %d, value %d is empty"), rows->rows + 1, rows->in_row + 1);
-  return acuity_refuse (error, _ ("row %d, value %d: \"%s%s\" is not a finite number"),
-                        rows->rows + 1, rows->in_row + 1, start,
-                        length > MAX_QUOTED_LENGTH ? "…" : "");
+  if (g_str_has_prefix (text, "##"))
+    return acuity_refuse (error,
+                          _ ("row %d, value %d: \"%s\" is what a spreadsheet shows in a column "
+                             "that is too narrow; widen it, and copy or save the table again"),
+                          rows->rows + 1, rows->in_row + 1, text);
+  return acuity_refuse (error, _ ("row %d, value %d: \"%s\" is not a finite number"),
+                        rows->rows + 1, rows->in_row + 1, text);
+}
+
+gpointer
+acuity_parse_allocate (gpointer old, gsize bytes, GError **error)
+{
+  gpointer memory = g_try_realloc (old, bytes);
+
+  if (!memory)
+    g_set_error_literal (error, ACUITY_ERROR, ACUITY_ERROR_MEMORY,
+                         _ ("there is too little memory to read it"));
+  return memory;
+}
+
+static gboolean
+make_room (AcuityRows *rows, GError **error)
+{
+  gsize room = MAX (2 * rows->room, 64);
+  double *values = acuity_parse_allocate (rows->values, room * sizeof *values, error);
+
+  if (!values)
+    return FALSE;
+  rows->values = values;
+  rows->room = room;
+  return TRUE;
 }
 
 gboolean
@@ -93,7 +129,9 @@ acuity_rows_add (AcuityRows *rows, AcuitySpan number, GError **error)
   if (rows->in_row == ACUITY_KERNEL_MAX_SIZE)
     return acuity_refuse (error, _ ("row %d has more than %d values, which is the limit"),
                           rows->rows + 1, ACUITY_KERNEL_MAX_SIZE);
-  g_array_append_val (rows->values, value);
+  if (rows->count == rows->room && !make_room (rows, error))
+    return FALSE;
+  rows->values[rows->count++] = value;
   rows->in_row++;
   return TRUE;
 }

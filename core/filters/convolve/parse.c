@@ -2,21 +2,44 @@
 
 /* ---- Comments and typography ---- */
 
+/* A spreadsheet's error in any language, such as #DIV/0!, #NAME?, #WERT! and #N/A. */
+static gboolean
+is_failed_cell (const char *at)
+{
+  gsize length = strcspn (at, " \t\r\n,;|\"");
+
+  if (g_str_has_prefix (at, "#N/") || (length == 3 && g_str_has_prefix (at, "#NV")))
+    return TRUE;
+  for (gsize i = 0; i < length; i++)
+    if (g_ascii_islower (at[i]))
+      return FALSE;
+  return length > 3 && acuity_is_one_of (at[length - 1], "!?");
+}
+
+/* What it shows for a number that is too wide. Rules and headings are made of hashes too, but have
+ * no numbers or separators beside them. */
+static gboolean
+is_narrow_cell (const char *at, char previous)
+{
+  gsize length = strspn (at, "#");
+  const char *end;
+
+  if (acuity_is_one_of (at[length], ",;|\"") || (length > 1 && at[length] == '\t'))
+    return TRUE;
+  end = at + strspn (at, "# \t0123456789.,+-eE");
+  return length > 1 && (*end == '\0' || acuity_is_one_of (*end, "\r\n"))
+         && (previous != '\n' || at + strcspn (at, "0123456789\r\n") < end);
+}
+
+/* Cells without a number, and "50 %", must be refused and not passed over. */
 static gboolean
 starts_comment (const char *at, char previous)
 {
-  /* A spreadsheet's failed cell, or "50 %", must be refused and not passed over. */
-  static const char *const failed_cells[]
-      = { "#DIV/0", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!" };
-
   if (*at == '%')
     return !g_ascii_isdigit (previous) || g_ascii_isalpha (at[strspn (at, "% ")]);
   if (*at != '#')
     return (at[0] == '/' && at[1] == '/') || (at[0] == '`' && strncmp (at, "```", 3) == 0);
-  for (gsize i = 0; i < G_N_ELEMENTS (failed_cells); i++)
-    if (strncmp (at, failed_cells[i], strlen (failed_cells[i])) == 0)
-      return FALSE;
-  return TRUE;
+  return previous != '#' && !is_failed_cell (at) && !is_narrow_cell (at, previous);
 }
 
 /* The ASCII for what word processors and web pages put in, or 0. */
@@ -144,27 +167,34 @@ read_rows (char *text, gsize length, gboolean one_row, AcuityRows *rows, GError 
 static AcuityKernel *
 parse (char *text, gsize length, gboolean one_row, GError **error)
 {
-  g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (double));
-  AcuityRows rows = { values };
-  AcuityKernel *kernel;
+  AcuityRows rows = { NULL };
+  AcuityKernel *kernel = NULL;
 
-  if (!read_rows (text, length, one_row, &rows, error))
-    return NULL;
-  if (rows.rows == 0)
-    {
-      acuity_refuse (error, _ ("it is empty: there are no numbers"));
-      return NULL;
-    }
-  kernel = g_new (AcuityKernel, 1);
-  *kernel = (AcuityKernel){ rows.width, rows.rows, g_array_steal (values, NULL) };
+  if (read_rows (text, length, one_row, &rows, error)
+      && (rows.rows > 0 || acuity_refuse (error, _ ("it is empty: there are no numbers"))))
+    kernel = acuity_kernel_new (rows.width, rows.rows, error);
+  if (kernel && rows.values)
+    memcpy (kernel->values, rows.values, acuity_kernel_count (kernel) * sizeof *rows.values);
+  g_free (rows.values);
   return kernel;
+}
+
+static AcuityKernel *
+parse_copy (const char *text, gsize length, gboolean one_row, GError **error)
+{
+  g_autofree char *copy = acuity_parse_allocate (NULL, length + 1, error);
+
+  if (!copy)
+    return NULL;
+  memcpy (copy, text, length);
+  copy[length] = '\0';
+  return parse (copy, length, one_row, error);
 }
 
 AcuityKernel *
 acuity_kernel_parse (const char *text, gsize length, GError **error)
 {
-  g_autoptr (GString) copy = g_string_new_len (text, (gssize)length);
-  AcuityKernel *kernel = parse (copy->str, length, FALSE, error);
+  AcuityKernel *kernel = parse_copy (text, length, FALSE, error);
 
   if (!kernel)
     g_prefix_error (error, "%s: ", _ ("The kernel"));
@@ -174,8 +204,8 @@ acuity_kernel_parse (const char *text, gsize length, GError **error)
 AcuityKernel *
 acuity_kernel_parse_row (const char *text, GError **error)
 {
-  g_autofree char *copy = g_strdup (text[strspn (text, " \t\r\n")] ? text : "1");
-  g_autoptr (AcuityKernel) kernel = parse (copy, strlen (copy), TRUE, error);
+  const char *row = text[strspn (text, " \t\r\n")] ? text : "1";
+  g_autoptr (AcuityKernel) kernel = parse_copy (row, strlen (row), TRUE, error);
 
   if (!kernel)
     return NULL;
@@ -192,7 +222,7 @@ acuity_kernel_parse_row (const char *text, GError **error)
 
 /* A device or a pipe has no size to check, and might never end. */
 static gboolean
-check_file (GFile *file, GError **error)
+check_file (GFile *file, gsize *size, GError **error)
 {
   g_autoptr (GFileInfo) info
       = g_file_query_info (file, "standard::type,standard::size", 0, NULL, error);
@@ -201,21 +231,35 @@ check_file (GFile *file, GError **error)
     return FALSE;
   if (g_file_info_get_file_type (info) != G_FILE_TYPE_REGULAR)
     return acuity_refuse (error, _ ("this is not a regular file"));
-  return (gsize)g_file_info_get_size (info) <= ACUITY_KERNEL_MAX_FILE_BYTES
+  *size = g_file_info_get_size (info);
+  return *size <= ACUITY_KERNEL_MAX_FILE_BYTES
          || acuity_refuse (error, _ ("the file is over the limit of %d MiB"),
                            (int)(ACUITY_KERNEL_MAX_FILE_BYTES >> 20));
+}
+
+/* g_file_load_contents() would abort where memory is short. */
+static char *
+read_file (GFile *file, gsize *length, GError **error)
+{
+  g_autoptr (GFileInputStream) stream
+      = check_file (file, length, error) ? g_file_read (file, NULL, error) : NULL;
+  g_autofree char *text = stream ? acuity_parse_allocate (NULL, *length + 1, error) : NULL;
+
+  if (!text
+      || !g_input_stream_read_all (G_INPUT_STREAM (stream), text, *length, length, NULL, error))
+    return NULL;
+  text[*length] = '\0';
+  return g_steal_pointer (&text);
 }
 
 AcuityKernel *
 acuity_kernel_load (GFile *file, GError **error)
 {
   g_autofree char *name = g_file_get_parse_name (file);
-  g_autofree char *text = NULL;
-  AcuityKernel *kernel = NULL;
-  gsize length;
+  gsize length = 0;
+  g_autofree char *text = read_file (file, &length, error);
+  AcuityKernel *kernel = text ? parse (text, length, FALSE, error) : NULL;
 
-  if (check_file (file, error) && g_file_load_contents (file, NULL, &text, &length, NULL, error))
-    kernel = parse (text, length, FALSE, error);
   if (!kernel)
     g_prefix_error (error, _ ("The kernel file \"%s\": "), name);
   return kernel;

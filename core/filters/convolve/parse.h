@@ -1,4 +1,5 @@
-/* Kernels from text, in the forms that people have them. docs/convolve.md lists those. */
+/* Kernels from text, in the forms that people have them. docs/convolve.md lists those.
+ * A lack of memory is ACUITY_ERROR_MEMORY, and never aborts. */
 #pragma once
 
 #include "core/filters/convolve/kernel.h"

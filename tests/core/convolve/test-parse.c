@@ -3,7 +3,11 @@
 #include "core/filters/convolve/parse.h"
 #include "tests/core/reference.h"
 
+#include <glib/gstdio.h>
 #include <locale.h>
+#ifdef __linux__
+#include <sys/resource.h>
+#endif
 
 static const double sample[] = { 0.0625, -0.5, 1, 2, 0, 0.25 };
 
@@ -18,12 +22,24 @@ static const char *const spellings[] = {
   "1/16, -1/2, 1\n2, 0, 1 / 4",
   "0.0625 \u22120.5\u00A01\r2 0 0.25\r",
   "\uFEFF0.0625,-0.5,1\r\n2,0,0.25\r\n",
-  "0.0625,-0.5,1,,\n,,,,\n2,0,0.25,,\n",
+  ",,,,\n0.0625,-0.5,1,,\n\n2,0,0.25,,\n,,,,\n",
+  "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0.0625,-0.5,1\n\"2\",2,0,0.25\n",
+  "\"\";\"V1\";\"V2\";\"V3\"\n\"1\";0,0625;-0,5;1\n\"2\";2;0;0,25\n",
+  "\"V1\" \"V2\" \"V3\"\n\"1\" 0.0625 -0.5 1\n\"2\" 2 0 0.25\n",
+  "\"1\",0.0625,-0.5,1\n\"2\",2,0,0.25\n",
+  "      V1   V2   V3\n1 0.0625 -0.5 1.00\n2 2.0000  0.0 0.25\n",
+  ",0,1,2\n0,0.0625,-0.5,1.0\n1,2.0,0.0,0.25\n",
+  "\t0\t1\t2\r\n0\t0.0625\t-0.5\t1.0\r\n1\t2.0\t0.0\t0.25\r\n",
+  "        0    1     2\n0  0.0625 -0.5  1.00\n1  2.0000  0.0  0.25",
+  "My kernel,,,\n,,,\n,,left,mid,right\n,up,0.0625,-0.5,1\n,down,2,0,0.25",
+  "row,a,b,c\nup,0.0625,-0.5,1\ndown,2,0,0.25",
+  ";-1;0;1\n-1;0,0625;-0,5;1\n0;2;0;0,25",
+  "####\n### Blur, 2 rows\n#A,B,C\n#1,2,3\n0.0625,-0.5,1 ## first\n2,0,0.25\n########",
   ",0.0625,-0.5,1\n,2,0,0.25",
   "\"0.0625\",\"-0.5\",\"1\"\n\"2\",\"0\",\"0.25\"",
   "\"0,0625\",\"-0,5\",1\n2,0,\"0,25\"",
   "0,0625;-0,5;1\r\n2;0;0,25\r\n",
-  "sep=;\n0,0625; -0,5; 1;\n;;;\n2; 0; 0,25;",
+  "sep=;\n0,0625; -0,5; 1;\n2; 0; 0,25;\n;;;",
   "0.0625;-0.5;1\n2;0;0.25",
   "6,25E-02\t-0,5\t1\n2\t0\t0,25",
   "0.0625\t-0.5\t1\t\n2\t0\t0.25\t\n",
@@ -68,6 +84,28 @@ static const char *const mistakes[][2] = {
   { "1,,3\n4,5,6", "row 1, value 2 is empty" },
   { "1\t2\t3\n\t5\t6", "row 2, value 1 is empty" },
   { "#DIV/0!,2\n3,4", "row 1, value 1" },
+  { "###,0.2\n3,4\n5,6", "row 1, value 1: \"###\" is what a spreadsheet shows" },
+  { "1\t###\n3\t###", "row 1, value 2: \"###\"" },
+  { "###;###\n3;4", "row 1, value 1: \"###\"" },
+  { "1 2\n### 4\n5 6", "row 2, value 1: \"###\"" },
+  { "1,2\n\"###\",4\n5,6", "row 2, value 1: \"###\"" },
+  { "1;2\n#WERT!;4\n5;6", "row 2, value 1: \"#WERT!\"" },
+  { "a,b,c\nNA,1,2\nNA,3,4", "row 1, value 1: \"NA\"" },
+  { "# Sobel\n1,2,1\n,,\n-1,-2,-1", "line 3: \",,\" may be a row of zeros" },
+  { "1\t2\t1\n\t\t\n-1\t-2\t-1", "line 2" },
+  { "0,1,2\n1,2,1\n2,4,2\n1,2,1", "line 1: \"0,1,2\" may be column numbers" },
+  { "0,1,2\n0.25,0.5,0.25", "column numbers" },
+  { "0,1,2\n0.5,1.0,0.5\n0.5,1.0,0.5", "column numbers" },
+  { "1;2;3\n1;2;1\n2;4;2\n1;2;1", "column numbers" },
+  { "0,1,2,1\n1,2,4,2\n2,1,2,1", "line 1: \"0\" may be a row's name" },
+  { "index,a,b,c\n1,1,2,1\n2,2,4,2\n3,1,2,1", "line 2: \"1\" may be a row's name" },
+  { ",a,b\n10,1,2\n20,3,4", "line 2: \"10\" may be a row's name" },
+  { ",2,3\n4,5,6", "row 2 has 3 values, row 1 has 2" },
+  { "256\t1,024\t256\n1,024\t4,096\t1,024", "line 1: \"1,024\" may have a thousands separator" },
+  { "1,2\n3,\"-4,096\"", "line 2: \"-4,096\" may have a thousands" },
+  { "256;256\n1.024;256", "line 2: \"1.024\" may have a thousands" },
+  { "1\u00A0024\t2\n1\u00A0024\t2", "line 1: \"1 024\" may be one number or two" },
+  { "1,2\n(3),(4)", "row 2, value 1: \"(3)\"" },
   { "50 % 50 %", "row 1, value 2" },
   { "nan nan\n1 2", "row 1, value 1" },
   { "1 1e999", "row 1, value 2" },
@@ -144,6 +182,68 @@ test_commas (void)
   assert_parses ("1,5;2,5", 2, (double[]){ 1.5, 2.5 }, 2, TRUE);
   assert_parses (" ", 1, counted, 1, TRUE);
 }
+
+/* Each looks like one of the mistakes, but can be read in one way only. */
+static void
+test_near_misses (void)
+{
+  static const double diagonal[] = { 0, 1, 2, -1, 0, 1, -2, -1, 0 };
+  static const double products[] = { 1, 2, 3, 2, 4, 6, 3, 6, 9 };
+  static const double tall[] = { 0, 1, 1, 2, 2, 4 };
+  static const double eighths[] = { 1.125, 0.5, 2, 20 };
+
+  assert_parses ("0,1,2\n-1,0,1\n-2,-1,0", 3, diagonal, 9, FALSE);
+  assert_parses ("0,1,2\n,,\n-1,0,1\n,,\n-2,-1,0", 3, diagonal, 9, FALSE);
+  assert_parses ("a,b,c\n1,2,3\n2,4,6\n3,6,9", 3, products, 9, FALSE);
+  assert_parses ("My kernel\n1 2 3\n2 4 6\n3 6 9", 3, products, 9, FALSE);
+  assert_parses ("0 1\n1 2\n2 4", 2, tall, 6, FALSE);
+  assert_parses ("[0,1\n1,2\n2,4]", 2, tall, 6, FALSE);
+  assert_parses ("1,125;0,5\n2;20", 2, eighths, 4, FALSE);
+  assert_parses ("1.125\t0.5\n2\t20", 2, eighths, 4, FALSE);
+  assert_parses ("1,1250\t1/2\n2\t20", 2, eighths, 4, FALSE);
+}
+
+#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
+/* With no room for the text, and then with room for it but not for its weights. */
+static void
+test_little_memory (void)
+{
+  const gsize length = (gsize)2 * 2000 * 2000;
+  g_autofree char *text = g_malloc (length);
+  g_autofree char *path = NULL;
+  g_autoptr (GFile) file = NULL;
+  struct rlimit usual;
+
+  for (gsize i = 0; i < length; i += 2)
+    {
+      text[i] = '7';
+      text[i + 1] = (i + 2) % 4000 ? ' ' : '\n';
+    }
+  g_close (g_file_open_tmp (NULL, &path, NULL), NULL);
+  g_assert_true (g_file_set_contents (path, text, (gssize)length, NULL));
+  file = g_file_new_for_path (path);
+  g_assert_true (g_file_query_exists (file, NULL));
+  g_assert_no_errno (getrlimit (RLIMIT_AS, &usual));
+  for (int round = 0; round < 4; round++)
+    {
+      g_autoptr (GError) error = NULL;
+      g_autofree char *pages = NULL;
+      AcuityKernel *kernel;
+      struct rlimit low = usual;
+
+      g_assert_true (g_file_get_contents ("/proc/self/statm", &pages, NULL, NULL));
+      low.rlim_cur = g_ascii_strtoull (pages, NULL, 10) * sysconf (_SC_PAGESIZE)
+                     + (round < 2 ? length / 4 : 2 * length);
+      g_assert_no_errno (setrlimit (RLIMIT_AS, &low));
+      kernel = round % 2 ? acuity_kernel_load (file, &error)
+                         : acuity_kernel_parse (text, length, &error);
+      g_assert_no_errno (setrlimit (RLIMIT_AS, &usual));
+      g_assert_null (kernel);
+      g_assert_error (error, ACUITY_ERROR, ACUITY_ERROR_MEMORY);
+    }
+  g_unlink (path);
+}
+#endif
 
 static void
 test_mistakes (void)
@@ -240,6 +340,10 @@ main (int argc, char **argv)
   tests_init (&argc, &argv);
   g_test_add_func ("/spellings", test_spellings);
   g_test_add_func ("/commas", test_commas);
+  g_test_add_func ("/near-misses", test_near_misses);
+#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
+  g_test_add_func ("/little-memory", test_little_memory);
+#endif
   g_test_add_func ("/mistakes", test_mistakes);
   g_test_add_func ("/limits", test_limits);
   g_test_add_func ("/round-trip", test_round_trip);
