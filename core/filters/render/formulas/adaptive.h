@@ -201,8 +201,9 @@ ACUITY_FORMULA Real
 project (const AcuityAdaptArgs *args, const Real *transform, Real inverse_bandwidth, int x, int y,
          int dx, int dy, Real *places)
 {
-  Real weight = trust_at (args->layer, x + dx, y + dy, 1, 1e-6F)
-                * (real_at (&args->features, ACUITY_FEATURE_ALPHA, x + dx, y + dy) + 1e-6F);
+  Real weight
+      = trust_at (args->layer, x + dx, y + dy, 1, 1e-6F)
+        * (coverage_of (real_at (&args->features, ACUITY_FEATURE_ALPHA, x + dx, y + dy)) + 1e-6F);
   Real axes[AXES];
 
   axes_at (args, x, y, dx, dy, axes);

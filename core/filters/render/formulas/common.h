@@ -9,6 +9,15 @@
 #define TINY 1e-14F
 /* Added to the albedo that divides the colour, and like it multiplied by alpha. */
 #define ALBEDO_FLOOR 0.05F
+/* Light on a transparent pixel has this much alpha in a layer: see plugin/render/light.h. */
+#define CLEAR_ALPHA 0x1p-16F
+
+/* The share of a pixel's samples that its light comes from. Fire has no alpha, but all of them. */
+ACUITY_FORMULA Real
+coverage_of (Real alpha)
+{
+  return real_pick ((alpha > 0.0F) & (alpha <= CLEAR_ALPHA), real_of (1), alpha);
+}
 
 ACUITY_FORMULA Real
 level_of (const Real color[3])
@@ -29,7 +38,7 @@ ACUITY_FORMULA Real
 divisor_at (const AcuityImage *features, int c, int x, int y)
 {
   return real_at (features, ACUITY_FEATURE_ALBEDO + c, x, y)
-         + ALBEDO_FLOOR * real_at (features, ACUITY_FEATURE_ALPHA, x, y) + 1e-4F;
+         + ALBEDO_FLOOR * coverage_of (real_at (features, ACUITY_FEATURE_ALPHA, x, y)) + 1e-4F;
 }
 
 /* Only light that came in negative, from outside the gamut, may leave so. */

@@ -7,11 +7,15 @@
 ACUITY_FORMULA void
 acuity_render_measure_levels (const AcuityMapArgs *args, int x, int y)
 {
+  const Real alpha = args->from[0].planes > 3 ? real_at (&args->from[0], 3, x, y) : real_of (1);
+  /* Without this, the least alpha that a step spills into a flame would be most of what it has. */
+  const Real base = coverage_of (alpha) - alpha + TINY;
+
   for (int i = 0; i < 2; i++)
     {
       real_put (&args->to, i, x, y, level_at (&args->from[i], x, y) + TINY);
       real_put (&args->to, 2 + i, x, y,
-                args->from[i].planes > 3 ? real_at (&args->from[i], 3, x, y) + TINY : real_of (1));
+                args->from[i].planes > 3 ? real_at (&args->from[i], 3, x, y) + base : real_of (1));
     }
 }
 

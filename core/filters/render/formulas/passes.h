@@ -122,7 +122,7 @@ acuity_render_deliver (const AcuityDeliverArgs *args, int x, int y)
   Real alpha = real_mix (old_alpha, real_clamp (real_at (&args->color, 3, x, y), 0, 1), share);
 
   /* What was quite clear or quite opaque stays so, unless the change would show. */
-  alpha = real_pick ((old_alpha * (1.0F - old_alpha) == 0.0F)
+  alpha = real_pick (((old_alpha <= CLEAR_ALPHA) | (old_alpha == 1.0F))
                          & (real_abs (alpha - old_alpha) < 0.002F),
                      old_alpha, alpha);
   for (int c = 0; c < colors; c++)

@@ -58,7 +58,8 @@ acuity_render_deal (const AcuityDealArgs *args, int column, int row_and_hand)
   real_put (
       &args->samples, ACUITY_SAMPLE_TRUST, to, y,
       trust_at (args->layer, x, y, step, 1e-3F)
-          * real_sqrt (real_gather (&args->features, ACUITY_FEATURE_ALPHA, x, y, step) + 1e-6F));
+          * real_sqrt (coverage_of (real_gather (&args->features, ACUITY_FEATURE_ALPHA, x, y, step))
+                       + 1e-6F));
   for (int k = 0; k < ACUITY_FEATURES; k++)
     real_put (&args->samples, ACUITY_SAMPLE_FEATURES + k, to, y,
               real_gather (&args->features, k, x, y, step));
