@@ -143,6 +143,15 @@ acuity_role_of (const char *name)
   return keyword_of (name)->role;
 }
 
+gboolean
+acuity_holds_numbers (const char *name)
+{
+  AcuityRole role = acuity_role_of (name);
+
+  return role == ACUITY_ROLE_NORMAL || role == ACUITY_ROLE_DEPTH || role == ACUITY_ROLE_VARIANCE
+         || role == ACUITY_ROLE_DATA;
+}
+
 static char *
 view_layer_of (const char *name)
 {
@@ -151,6 +160,93 @@ view_layer_of (const char *name)
 
   return g_strndup (stem, dot ? dot - stem : 0);
 }
+
+/* ---- Colours ---- */
+
+enum
+{
+  RANK_NOISY,
+  RANK_BARE,      /* Channels with no pass's name, which every viewer shows. */
+  RANK_COMBINED,  /* Blender's name, beside which users name passes as they like. */
+  RANK_MAIN,      /* Other renderers' names. */
+  RANK_COMPOSITE, /* What Blender's compositor made of the view layers. */
+  RANK_COLOR,     /* "color" may be a surface's. */
+  RANK_MENTIONED, /* "Combined_key" and "CarColor", in the order of the keywords. */
+};
+
+static const char *
+last_part_of (const char *name)
+{
+  const char *dot = strrchr (name, '.');
+
+  return dot ? dot + 1 : name;
+}
+
+int
+acuity_color_rank (const char *name)
+{
+  const Keyword *keyword = keyword_of (name);
+  const char *last = last_part_of (name);
+  g_autofree char *view_layer = view_layer_of (name);
+
+  if (g_strv_contains ((const char *[]){ "RGBA", "RGB", "YA", "Y", NULL }, name))
+    return RANK_BARE;
+  if (keyword->role == ACUITY_ROLE_NOISY)
+    return RANK_NOISY;
+  if (keyword->role != ACUITY_ROLE_COLOR)
+    return G_MAXINT;
+  if (g_ascii_strcasecmp (last, keyword->word) != 0)
+    return RANK_MENTIONED + (int)(keyword - keywords);
+  if (g_str_equal (last_part_of (view_layer), "Composite"))
+    return RANK_COMPOSITE;
+  if (g_str_equal (keyword->word, "combined"))
+    return RANK_COMBINED;
+  return g_str_equal (keyword->word, "color") ? RANK_COLOR : RANK_MAIN;
+}
+
+int
+acuity_find_shown (const char *const *names, int source)
+{
+  const char *name = names[source];
+  g_autofree char *twin = g_strdup_printf ("%.*sCombined", (int)(last_part_of (name) - name), name);
+
+  for (int i = 0; acuity_role_of (name) == ACUITY_ROLE_NOISY && names[i]; i++)
+    if (g_str_equal (names[i], twin))
+      return i;
+  return source;
+}
+
+GArray *
+acuity_list_colors (const char *const *names, gboolean to_denoise)
+{
+  GArray *colors = g_array_new (FALSE, FALSE, sizeof (int));
+  g_autoptr (GHashTable) places = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (int i = 0; names[i]; i++)
+    {
+      int rank = acuity_color_rank (names[i]);
+      gboolean is_like_first = g_str_equal (last_part_of (names[i]), last_part_of (names[0]));
+      g_autofree char *view_layer = view_layer_of (names[i]);
+      guint place = GPOINTER_TO_UINT (g_hash_table_lookup (places, view_layer));
+
+      if (rank == RANK_COMPOSITE ? to_denoise && acuity_color_rank (names[0]) != rank
+                                 : rank > RANK_MAIN && !is_like_first)
+        continue;
+      if (place == 0)
+        {
+          g_array_append_val (colors, i);
+          g_hash_table_insert (places, g_steal_pointer (&view_layer),
+                               GUINT_TO_POINTER (colors->len));
+        }
+      else if (rank < acuity_color_rank (names[g_array_index (colors, int, place - 1)]))
+        g_array_index (colors, int, place - 1) = i;
+    }
+  for (guint i = 0; !to_denoise && i < colors->len; i++)
+    g_array_index (colors, int, i) = acuity_find_shown (names, g_array_index (colors, int, i));
+  return colors;
+}
+
+/* ---- Guides ---- */
 
 /* Tells the files of one shot and frame from the others: by how alike two names start, and whether
  * they have the same digits. */
@@ -197,8 +293,10 @@ acuity_find_guide (const char *const *names, const char *source, AcuityRole role
       g_autofree char *view_layer = view_layer_of (names[i]);
       gboolean is_own = g_str_equal (view_layer, own);
 
-      gboolean serves = keyword->role == role
-                        || (has_denoised_twin && is_own && g_str_equal (keyword->word, "combined"));
+      /* A light group, such as "Combined_key", is no twin. */
+      gboolean serves
+          = keyword->role == role
+            || (has_denoised_twin && is_own && acuity_color_rank (names[i]) == RANK_COMBINED);
       gint64 score = ((gint64)is_own << 40) - ((gint64)(keyword - keywords) << 20)
                      + (serves ? likeness (names[i], source) : 0);
 

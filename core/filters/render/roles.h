@@ -21,6 +21,20 @@ typedef enum
 
 AcuityRole acuity_role_of (const char *name);
 
+/* Whether its values would be spoilt by a colour conversion, or by being divided by alpha. */
+gboolean acuity_holds_numbers (const char *name);
+
+/* Lower is more like the noisy picture itself. */
+int acuity_color_rank (const char *name);
+
+/* The indices of each view layer's colour in `names`, a list that ends with NULL and starts with
+ * the best colour. `to_denoise` takes the noisy one where there is also a denoised one, and leaves
+ * out a compositor's result, which has no guides and may be denoised already. */
+GArray *acuity_list_colors (const char *const *names, gboolean to_denoise);
+
+/* The pass that shows the picture of `names[source]`: itself, or the denoised one beside it. */
+int acuity_find_shown (const char *const *names, int source);
+
 /* Which of `names`, a list that ends with NULL, best serves the pass `source` in this role; or -1.
  * Passes of another view layer never do. */
 int acuity_find_guide (const char *const *names, const char *source, AcuityRole role);

@@ -7,6 +7,8 @@ static const char *const images[] = {
   "Depth|-|-|VL.DiffCol|VL.Normal|VL.Depth|VL.Mist.Z|VL.Combined (Denoise Render)",
   "VL.Noisy Image|VL.Denoising Albedo|VL.Denoising Normal|-|VL.Denoising "
   "Variance|VL.Combined|VL.Denoising Albedo Variance|Composite.Combined",
+  "VL.Noisy Image|-|-|-|-|-|VL.Combined_key",
+  "right.VL.Combined|right.VL.Albedo|-|-|-|-|left.VL.Combined|left.VL.Albedo|left.VL.Normal",
   "FG.Combined|FG.DiffCol|-|FG.Depth|-|-|BG.Combined|BG.Denoising Albedo|BG.Denoising Normal",
   "Depth.001.Combined|Depth.001.Denoising Albedo|-|-|-|-|Depth.Combined|Depth.Denoising "
   "Albedo|Depth.001.AO",
@@ -46,10 +48,55 @@ test_guides (void)
     }
 }
 
+/* In each pair, the first is more like the picture. */
+static void
+test_ranks (void)
+{
+  static const char *const pairs[][2] = {
+    { "VL.Combined", "VL.CarColor" },        { "VL.Combined", "VL.Color" },
+    { "VL.Combined", "VL.Beauty" },          { "VL.Combined", "A.Combined_key" },
+    { "VL.Combined", "VL.Glossy Color" },    { "VL.Combined", "Composite.Combined" },
+    { "VL.Noisy Image", "VL.Combined" },     { "RGBA", "color" },
+    { "left.RGBA", "left.CarColor" },        { "Y", "CarColor" },
+    { "shot_beauty.png", "shot_color.png" }, { "CarColor", "Fog" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (pairs); i++)
+    g_assert_cmpint (acuity_color_rank (pairs[i][0]), <, acuity_color_rank (pairs[i][1]));
+}
+
+static void
+test_colors (void)
+{
+  /* The passes, those to denoise, and those for any other filter. */
+  static const char *const files[][3] = {
+    { "BG.Combined|FG.CarColor|FG.Combined|FG.Combined_key|X.color|Composite.Combined",
+      "BG.Combined|FG.Combined", "BG.Combined|FG.Combined|Composite.Combined" },
+    { "A.Noisy Image|A.Combined|B.Combined|B.Noisy Image", "A.Noisy Image|B.Noisy Image",
+      "A.Combined|B.Combined" },
+    { "left.final|left.Z|right.final", "left.final|right.final", "left.final|right.final" },
+    { "RGBA|color|diffuse", "RGBA", "RGBA" },
+    { "Composite.Combined|VL.Depth", "Composite.Combined", "Composite.Combined" },
+  };
+
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS (files); i++)
+    {
+      g_auto (GStrv) names = g_strsplit (files[i / 2][0], "|", -1);
+      g_autoptr (GArray) colors = acuity_list_colors ((const char *const *)names, i % 2 == 0);
+      g_autoptr (GString) found = g_string_new (NULL);
+
+      for (guint k = 0; k < colors->len; k++)
+        g_string_append_printf (found, "%s%s", k ? "|" : "", names[g_array_index (colors, int, k)]);
+      g_assert_cmpstr (found->str, ==, files[i / 2][1 + i % 2]);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/roles/guides", test_guides);
+  g_test_add_func ("/roles/ranks", test_ranks);
+  g_test_add_func ("/roles/colors", test_colors);
   return g_test_run ();
 }
