@@ -8,6 +8,7 @@ static const struct
 } procedures[] = {
   { "plug-in-acuity-denoise-render", acuity_denoise_render_procedure },
   { "plug-in-acuity-open-passes", acuity_open_passes_procedure },
+  { "plug-in-acuity-export-passes", acuity_export_passes_procedure },
   { "plug-in-acuity-convolve", acuity_convolve_procedure },
   { "plug-in-acuity-devices", acuity_devices_procedure },
   { "plug-in-acuity-keypoints", acuity_keypoints_procedure },

@@ -12,6 +12,7 @@ GimpProcedure *acuity_convolve_procedure (GimpPlugIn *plug_in, const char *name)
 GimpProcedure *acuity_denoise_photo_procedure (GimpPlugIn *plug_in, const char *name);
 GimpProcedure *acuity_denoise_render_procedure (GimpPlugIn *plug_in, const char *name);
 GimpProcedure *acuity_devices_procedure (GimpPlugIn *plug_in, const char *name);
+GimpProcedure *acuity_export_passes_procedure (GimpPlugIn *plug_in, const char *name);
 GimpProcedure *acuity_keypoints_procedure (GimpPlugIn *plug_in, const char *name);
 GimpProcedure *acuity_open_passes_procedure (GimpPlugIn *plug_in, const char *name);
 GimpProcedure *acuity_stack_procedure (GimpPlugIn *plug_in, const char *name);

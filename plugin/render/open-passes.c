@@ -9,6 +9,44 @@ static const AcuityParam params[] = {
   { NULL },
 };
 
+static gboolean
+is_taken (GFile *file)
+{
+  g_autofree GimpImage **images = gimp_get_images ();
+  gboolean taken = g_file_query_file_type (file, G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, NULL)
+                   != G_FILE_TYPE_UNKNOWN;
+
+  for (GimpImage **image = images; !taken && *image; image++)
+    {
+      g_autoptr (GFile) its = gimp_image_get_xcf_file (*image);
+
+      taken = its && g_file_equal (its, file);
+    }
+  return taken;
+}
+
+/* GIMP lets a plug-in give an image only the name of an XCF file, which Save writes without asking.
+ * So it is one that no file and no other image has. */
+static void
+name_image (GimpImage *image, GFile *file)
+{
+  g_autofree char *stem = g_file_get_path (file);
+  gsize length = strlen (stem);
+  g_autoptr (GFile) own = NULL;
+
+  if (length > strlen (".exr") && g_ascii_strcasecmp (stem + length - strlen (".exr"), ".exr") == 0)
+    stem[length - strlen (".exr")] = '\0';
+  for (int number = 1; !own || is_taken (own); number++)
+    {
+      g_autofree char *path = number == 1 ? g_strconcat (stem, ".xcf", NULL)
+                                          : g_strdup_printf ("%s-%d.xcf", stem, number);
+
+      g_clear_object (&own);
+      own = g_file_new_for_path (path);
+    }
+  gimp_image_set_file (image, own);
+}
+
 static GimpValueArray *
 run (GimpProcedure *procedure, GimpProcedureConfig *config, gpointer data)
 {
@@ -39,9 +77,11 @@ run (GimpProcedure *procedure, GimpProcedureConfig *config, gpointer data)
     g_prefix_error (&error, _ ("Cannot open \"%s\": "), gimp_file_get_utf8_name (file));
 
   values = acuity_procedure_return (procedure, error);
-  if (image)
-    GIMP_VALUES_SET_IMAGE (values, 1, image);
-  if (image && run_mode != GIMP_RUN_NONINTERACTIVE)
+  if (!image)
+    return values;
+  name_image (image, file);
+  GIMP_VALUES_SET_IMAGE (values, 1, image);
+  if (run_mode != GIMP_RUN_NONINTERACTIVE)
     gimp_display_new (image);
   return values;
 }

@@ -3,12 +3,14 @@
 #include "core/error.h"
 #include "plugin/layers.h"
 #include "plugin/progress.h"
+#include "plugin/render/light.h"
 
 #include <lcms2.h>
 
-/* A linear profile with the file's primaries. */
-static GimpColorProfile *
-profile_new (const AcuityExr *exr, GError **error)
+#define HEADER_PARASITE "acuity-exr-header"
+
+GimpColorProfile *
+acuity_passes_profile_new (const AcuityExr *exr, GError **error)
 {
   const double (*xy)[2] = exr->primaries.xy;
   cmsCIExyYTRIPLE primaries
@@ -33,59 +35,100 @@ profile_new (const AcuityExr *exr, GError **error)
   return profile;
 }
 
-static void
-add_layer (GimpImage *image, const AcuityExr *exr, int index, AcuityBufferSurface *sink)
+static GimpLayer *
+add_layer (GimpImage *image, const AcuityExr *exr, int index)
 {
   const AcuityExrPass *pass = &g_array_index (exr->passes, AcuityExrPass, index);
-  gboolean has_alpha = acuity_exr_pass_has_alpha (pass);
-  GimpLayer *layer = gimp_layer_new (image, pass->name, exr->window.width, exr->window.height,
-                                     has_alpha ? GIMP_RGBA_IMAGE : GIMP_RGB_IMAGE, 100,
-                                     gimp_image_get_default_new_layer_mode (image));
-  GeglBuffer *buffer;
+  GimpLayer *layer
+      = gimp_layer_new (image, pass->name, exr->window.width, exr->window.height,
+                        acuity_exr_pass_has_alpha (pass) ? GIMP_RGBA_IMAGE : GIMP_RGB_IMAGE, 100,
+                        gimp_image_get_default_new_layer_mode (image));
 
   gimp_layer_set_offsets (layer, exr->window.x, exr->window.y);
   gimp_item_set_visible (GIMP_ITEM (layer), index == 0);
   gimp_image_insert_layer (image, layer, NULL, index);
-  buffer = gimp_drawable_get_buffer (GIMP_DRAWABLE (layer));
-  acuity_buffer_surface_init_whole (
-      sink, buffer,
-      babl_format_with_space (has_alpha ? "RaGaBaA float" : "RGB float",
-                              gegl_buffer_get_format (buffer)));
+  return layer;
 }
 
 static gboolean
-fill_image (GimpImage *image, const AcuityExr *exr, GError **error)
+fill_image (GimpImage *image, const AcuityExr *exr, const gboolean *wanted, GimpLayer **layers,
+            GError **error)
 {
   int count = (int)exr->passes->len;
-  g_autofree AcuityBufferSurface *layers = g_new (AcuityBufferSurface, count);
-  g_autofree const AcuitySurface **sinks = g_new (const AcuitySurface *, count);
+  g_autofree AcuityLight *lights = g_new0 (AcuityLight, count);
+  g_autofree const AcuitySurface **sinks = g_new0 (const AcuitySurface *, count);
   AcuityJob job = ACUITY_JOB_INIT (acuity_thread_count ());
-  g_autoptr (GimpColorProfile) profile = exr->is_rec_709 ? NULL : profile_new (exr, error);
-  g_autofree GimpLayer **stack = NULL;
   gboolean ok;
 
-  if (!exr->is_rec_709 && !profile)
-    return FALSE;
-  gimp_image_undo_disable (image);
-  if (profile)
-    gimp_image_set_color_profile (image, profile);
   for (int i = 0; i < count; i++)
-    {
-      add_layer (image, exr, i, &layers[i]);
-      sinks[i] = &layers[i].surface;
-    }
-  acuity_limit_tile_cache (sinks[0]);
+    if (!wanted || wanted[i])
+      {
+        layers[i] = add_layer (image, exr, i);
+        acuity_light_open (&lights[i], layers[i], NULL);
+        sinks[i] = &lights[i].surface;
+        acuity_limit_tile_cache (sinks[i]);
+      }
   acuity_progress_start (&job, _ ("Reading the passes"));
   ok = acuity_exr_read (exr, sinks, &job, error);
   acuity_progress_end (&job);
   for (int i = 0; i < count; i++)
-    g_object_unref (layers[i].buffer);
-
-  stack = gimp_image_get_layers (image);
-  gimp_image_set_selected_layers (image, (const GimpLayer *[]){ stack[0], NULL });
-  gimp_image_undo_enable (image);
-  gimp_image_clean_all (image);
+    acuity_light_clear (&lights[i]);
   return ok;
+}
+
+GimpImage *
+acuity_passes_load (const AcuityExr *exr, const gboolean *wanted, GimpLayer **layers,
+                    GError **error)
+{
+  g_autoptr (GimpColorProfile) profile
+      = exr->is_rec_709 ? NULL : acuity_passes_profile_new (exr, error);
+  GimpImage *image;
+
+  if (!exr->is_rec_709 && !profile)
+    return NULL;
+  image = gimp_image_new_with_precision (exr->width, exr->height, GIMP_RGB,
+                                         GIMP_PRECISION_FLOAT_LINEAR);
+  gimp_image_undo_disable (image);
+  if (profile)
+    gimp_image_set_color_profile (image, profile);
+  if (!fill_image (image, exr, wanted, layers, error))
+    g_clear_pointer (&image, gimp_image_delete);
+  return image;
+}
+
+/* GIMP knows the shape of a pixel as two resolutions. */
+static void
+set_pixel_aspect (GimpImage *image, double aspect)
+{
+  double across = 1;
+  double down = 1;
+
+  gimp_image_get_resolution (image, &across, &down);
+  gimp_image_set_resolution (image, CLAMP (down / aspect, GIMP_MIN_RESOLUTION, GIMP_MAX_RESOLUTION),
+                             down);
+}
+
+static void
+remember (GimpImage *image, GBytes *header)
+{
+  GimpParasite *parasite
+      = gimp_parasite_new (HEADER_PARASITE, GIMP_PARASITE_PERSISTENT, g_bytes_get_size (header),
+                           g_bytes_get_data (header, NULL));
+
+  gimp_image_attach_parasite (image, parasite);
+  gimp_parasite_free (parasite);
+}
+
+GBytes *
+acuity_passes_get_header (GimpImage *image)
+{
+  GimpParasite *parasite = gimp_image_get_parasite (image, HEADER_PARASITE);
+  guint32 size = 0;
+  gconstpointer bytes = parasite ? gimp_parasite_get_data (parasite, &size) : NULL;
+  GBytes *header = bytes ? g_bytes_new (bytes, size) : NULL;
+
+  g_clear_pointer (&parasite, gimp_parasite_free);
+  return header;
 }
 
 static void
@@ -102,17 +145,19 @@ acuity_passes_open (GFile *file, AcuityExrPrimaries *primaries, GError **error)
 {
   const char *path = g_file_peek_path (file);
   g_autoptr (AcuityExr) exr = path ? acuity_exr_open (path, error) : NULL;
-  GimpImage *image;
+  g_autofree GimpLayer **layers = exr ? g_new0 (GimpLayer *, exr->passes->len) : NULL;
+  GimpImage *image = exr ? acuity_passes_load (exr, NULL, layers, error) : NULL;
 
   if (!path)
     acuity_refuse (error, _ ("It is not a local file."));
-  if (!exr)
+  if (!image)
     return NULL;
-  image = gimp_image_new_with_precision (exr->width, exr->height, GIMP_RGB,
-                                         GIMP_PRECISION_FLOAT_LINEAR);
-  if (!fill_image (image, exr, error))
-    g_clear_pointer (&image, gimp_image_delete);
-  else if (exr->deep_parts > 0)
+  set_pixel_aspect (image, exr->pixel_aspect);
+  remember (image, exr->header);
+  gimp_image_set_selected_layers (image, (const GimpLayer *[]){ layers[0], NULL });
+  gimp_image_undo_enable (image);
+  gimp_image_clean_all (image);
+  if (exr->deep_parts > 0)
     tell_of_deep_data (file);
   if (primaries)
     *primaries = exr->primaries;
@@ -123,18 +168,14 @@ gboolean
 acuity_passes_save (GimpLayer *layer, const AcuityExrPrimaries *primaries, const char *path,
                     GError **error)
 {
-  GimpDrawable *drawable = GIMP_DRAWABLE (layer);
   GimpImage *image = gimp_item_get_image (GIMP_ITEM (layer));
-  g_autoptr (GeglBuffer) buffer = gimp_drawable_get_buffer (drawable);
-  const Babl *format
-      = babl_format_with_space (gimp_drawable_has_alpha (drawable) ? "RaGaBaA float" : "RGB float",
-                                primaries ? gegl_buffer_get_format (buffer) : NULL);
-  AcuityBufferSurface source;
+  AcuityJob job = ACUITY_JOB_INIT (acuity_thread_count ());
+  g_auto (AcuityLight) light = { 0 };
+  AcuityExrLayer only = { &light.surface, acuity_drawable_place (GIMP_DRAWABLE (layer)), -1, "" };
 
-  acuity_buffer_surface_init_whole (&source, buffer, format);
+  acuity_light_open (&light, layer, primaries ? NULL : babl_format ("RGBA float"));
   return acuity_exr_write (path,
-                           &(AcuityExrPicture){ &source.surface, gimp_image_get_width (image),
-                                                gimp_image_get_height (image),
-                                                acuity_drawable_place (drawable), primaries },
-                           acuity_thread_count (), error);
+                           &(AcuityExrPicture){ NULL, &only, 1, gimp_image_get_width (image),
+                                                gimp_image_get_height (image), 0, primaries },
+                           &job, error);
 }

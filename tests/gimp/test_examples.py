@@ -9,6 +9,7 @@ import shutil
 from dataclasses import dataclass
 
 import cv2
+import exr
 import features
 import numpy as np
 import oracle
@@ -143,6 +144,8 @@ def denoises_a_render(example, scene):
     gimp.run(*(f'(export (open-passes "{name}.exr") "{name}.tif")' for name in names))
     clean, reference = (oracle.encode(gimp.read(f"{n}.tif")[..., :3].clip(0, 1)) for n in names)
     assert error(clean, 255 * reference) < 6  # From 27.
+    before, after = (example.folder / f"{name}.exr" for name in ["render", "clean"])
+    assert exr.headers(after) == exr.headers(before)
 
 
 @checks("denoise-photo.md", "clean.png")

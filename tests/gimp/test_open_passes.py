@@ -96,6 +96,59 @@ def test_every_compression_in_lines_and_tiles(gimp, rng):
         assert_array_equal(layers["id"][..., 0], expected["id"], name)
 
 
+def test_b44_with_chunks_that_did_not_shrink(gimp, rng):
+    floats = exr.named("", "RGB", rng.random((40, 9, 3)).astype("f4"))
+    # The last chunk has one row, which B44 would make larger.
+    halves = exr.named("", "RGB", rng.random((33, 9, 3)).astype("f2"))
+    cases = {"f6": floats, "f7": floats, "h6": halves, "h7": halves}
+    for name, channels in cases.items():
+        exr.write(gimp.folder / "plain.exr", exr.Part(channels))
+        exr.recode(gimp.folder / "plain.exr", gimp.folder / f"{name}.exr", int(name[1]))
+    said = gimp.run(*map(look_at, cases))
+    for name in cases:
+        (expected,) = exr.load(gimp.folder / f"{name}.exr")
+        assert_array_equal(layers_of(gimp, said, name)["RGB"], exr.stacked(expected, "", "RGB"))
+
+
+def test_views_aovs_pixel_aspect_and_the_name(gimp, rng):
+    left, right = rng.random((2, *SHAPE, 3)).astype("f4")
+    views = {"left": left, "right": right}
+    passes = ["VL.CarColor", "VL.Combined"]
+    exr.write(
+        gimp.folder / "parts.exr",
+        *(
+            exr.Part(exr.named(f"{name}.", "RGB", pixels), f"{name}-{view}", view=exr.text(view))
+            for name in passes
+            for view, pixels in views.items()
+        ),
+    )
+    both = {"multiView": exr.texts(*views), "pixelAspectRatio": exr.number(2)}
+    channels = {}
+    for name in passes:
+        channels |= exr.named(f"{name}.left.", "RGB", left)
+        channels |= exr.named(f"{name}.right.", "RGB", right)
+    exr.write(gimp.folder / "one.exr", exr.Part(channels, **both))
+    bare = exr.named("", "RGB", left) | exr.named("right.", "RGB", right) | {"a.b": left[..., 0]}
+    exr.write(gimp.folder / "bare.exr", exr.Part(bare, **both))
+    (gimp.folder / "bare.xcf").write_text("Somebody's work")
+    said = gimp.run(
+        *map(look_at, ["parts", "one", "bare"]),
+        '(say "aspect" (let ((r (gimp-image-get-resolution image))) (/ (cadr r) (car r))))',
+        '(say "file" (car (gimp-image-get-file image)))',
+        '(say "again" (car (gimp-image-get-file (open-passes "bare.exr"))))',
+        '(say "free" (car (gimp-image-get-file (open-passes "parts.exr"))))',
+    )
+    for name in ["parts", "one"]:
+        layers = layers_of(gimp, said, name)
+        assert next(iter(layers)) == "left.VL.Combined" and len(layers) == 4
+        assert_array_equal(layers["left.VL.Combined"], left)
+        assert_array_equal(layers["right.VL.Combined"], right)
+    assert said["bare"] == "left.RGB|right.RGB|a|"
+    assert float(said["aspect"]) == 2
+    names = [said[key].rpartition("/")[2] for key in ["file", "again", "free"]]
+    assert names == ["bare-2.xcf", "bare-3.xcf", "parts-2.xcf"]
+
+
 def test_parts_windows_and_other_layouts(gimp, rng):
     pixels = rng.uniform(0.1, 1, (20, 30, 3)).astype("f4")
     exr.write(
@@ -125,15 +178,25 @@ def test_parts_windows_and_other_layouts(gimp, rng):
 def test_primaries_become_the_profile(gimp):
     rec_2020 = (0.708, 0.292, 0.17, 0.797, 0.131, 0.046, 0.3127, 0.329)
     pixels = np.full((*SHAPE, 3), [0.5, 0.25, 0.125], "f4")
-    exr.write(gimp.folder / "a.exr", exr.Part(exr.named("", "RGB", pixels)), primaries=rec_2020)
+    channels = exr.named("", "RGB", pixels)
+    exr.write(gimp.folder / "a.exr", exr.Part(channels), primaries=rec_2020)
+    exr.write(
+        gimp.folder / "acescg.exr",
+        exr.Part(channels, "Normal", colorInteropID=exr.text("data")),
+        exr.Part(channels, "Combined", colorInteropID=exr.text("lin_ap1_scene")),
+    )
+    to_srgb = """
+      (define plain (car (gimp-image-new-with-precision 34 21 RGB PRECISION-FLOAT-LINEAR)))
+      (gimp-image-insert-layer plain (car (gimp-layer-new-from-drawable (top image) plain)) 0 0)"""
     gimp.run(
         '(define image (open-passes "a.exr")) (export image "own.tif")',
-        "(define plain (car (gimp-image-new-with-precision 34 21 RGB PRECISION-FLOAT-LINEAR)))",
-        "(define copy (car (gimp-layer-new-from-drawable (top image) plain)))",
-        "(gimp-image-insert-layer plain copy 0 0)",
-        '(export plain "srgb.tif")',
+        f'{to_srgb} (export plain "srgb.tif")',
+        f'(define image (open-passes "acescg.exr")) {to_srgb} (export plain "acescg.tif")',
     )
     assert_array_equal(gimp.read("own.tif"), pixels)
+    # From the primaries, with Bradford's adaptation of the white.
+    from_ap1 = [[1.7051, -0.6218, -0.0833], [-0.1303, 1.1408, -0.0105], [-0.024, -0.129, 1.153]]
+    assert_allclose(gimp.read("acescg.tif"), pixels @ np.transpose(from_ap1), atol=1e-3)
     # ITU-R BT.2407, section 2.2.
     to_709 = [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]]
     assert_allclose(gimp.read("srgb.tif"), pixels @ np.transpose(to_709), atol=1e-3)
@@ -159,7 +222,14 @@ def test_bad_files_are_refused_with_the_cause(gimp, rng):
     exr.write(folder / "many.exr", exr.Part({f"c{i}": channels["R"][:1] for i in range(1025)}))
     exr.write(folder / "deep.exr", exr.Part(channels, "d", kind="deepscanline"))
     exr.write(folder / "primaries.exr", exr.Part(channels), primaries=(0.3,) * 8)
+    newer = {"HTJ2K256": 10, "HTJ2K32": 11, "ZSTD": 13, "200": 200}
+    for name, code in list(newer.items()):
+        second = exr.Part(channels, "b", compression=("compression", bytes([code])))
+        exr.write(folder / f"{name}.exr", exr.Part(channels, "a"), second)
+        if exr.can_recode(folder / "good.exr", code):
+            del newer[name]
     causes = {
+        **{name: f"Its compression, {name}, is newer" for name in newer},
         "missing": "No such file",
         **dict.fromkeys(["empty", "text"], "not an OpenEXR file"),
         **dict.fromkeys(["header", "half", "end", "garbled", "vast"], "cut short or damaged"),

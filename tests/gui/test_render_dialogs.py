@@ -61,4 +61,6 @@ def test_previews_and_uses_the_guides_that_were_chosen(batch, desktop):
 def test_opens_a_file_in_a_window_of_its_own(desktop):
     desktop.run_action("Open a renderer")
     desktop.choose_file("^Open Render Passes$", RENDER)
-    wait_for(lambda: desktop.find("Untitled.*32-bit linear floating point.*4 layers"), "the image")
+    wait_for(
+        lambda: desktop.find("room_noisy.xcf.*32-bit linear floating point.*4 layers"), "the image"
+    )

@@ -3,7 +3,9 @@
 openexr = dependency('OpenEXR', version: '>= 3.1.9', include_type: 'system')
 exr = declare_dependency(
   link_with: static_library(
-    'exr', 'open.c', 'passes.c', 'read.c', 'write.c',
+    'exr',
+    'header.c', 'open.c', 'passes.c', 'primaries.c', 'read.c',
+    'attributes.c', 'outline.c', 'planes.c', 'write.c',
     dependencies: [core, openexr],
   ),
   dependencies: [core, openexr],

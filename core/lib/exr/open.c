@@ -2,11 +2,6 @@
 #include "core/error.h"
 #include "core/lib/exr/exr-private.h"
 
-#include <glib/gstdio.h>
-
-static const double rec_709[4][2]
-    = { { 0.64, 0.33 }, { 0.3, 0.6 }, { 0.15, 0.06 }, { 0.3127, 0.329 } };
-
 /* Called on the decoding threads too, and while the library holds its lock. */
 static void
 keep_complaint (exr_const_context_t context, exr_result_t result, const char *message)
@@ -41,21 +36,6 @@ acuity_exr_find_chunk (const AcuityExrReader *reader, const AcuityExrPart *part,
                                        part->window.y + row * part->chunk_height, chunk);
 }
 
-/* The library's own words for these two faults would not help a user. */
-static gboolean
-check_kind (const char *path, GError **error)
-{
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, error);
-  char magic[4] = { 0 };
-
-  if (!stream
-      || !g_input_stream_read_all (G_INPUT_STREAM (stream), magic, sizeof magic, NULL, NULL, error))
-    return FALSE;
-  return memcmp (magic, "\x76\x2f\x31\x01", sizeof magic) == 0
-         || acuity_refuse (error, _ ("It is not an OpenEXR file."));
-}
-
 static gboolean
 to_rect (exr_attr_box2i_t box, AcuityRect *rect, GError **error)
 {
@@ -85,6 +65,7 @@ static gboolean
 list_parts (AcuityExr *exr, exr_attr_box2i_t *all, GError **error)
 {
   exr_const_context_t context = exr->reader->context;
+  gboolean has_views = acuity_exr_parts_have_views (context);
   int count = 0;
 
   exr_get_count (context, &count);
@@ -109,7 +90,7 @@ list_parts (AcuityExr *exr, exr_attr_box2i_t *all, GError **error)
         return FALSE;
       measure_chunks (context, &part);
       g_array_append_val (exr->reader->parts, part);
-      acuity_exr_add_passes (&part, exr->passes);
+      acuity_exr_add_passes (context, &part, has_views, exr->passes);
       if (exr->passes->len > ACUITY_EXR_MAX_PASSES)
         return acuity_refuse (error, _ ("It has more than the limit of %d passes."),
                               ACUITY_EXR_MAX_PASSES);
@@ -149,6 +130,13 @@ place_window (AcuityExr *exr, exr_attr_box2i_t all, GError **error)
   exr->window = (AcuityRect){ data.x - display.x, data.y - display.y, data.width, data.height };
   exr->reader->left = data.x;
   exr->reader->top = data.y;
+  exr->reader->frame_x = display.x;
+  exr->reader->frame_y = display.y;
+  for (guint i = 0; i < exr->passes->len; i++)
+    {
+      g_array_index (exr->passes, AcuityExrPass, i).window.x -= display.x;
+      g_array_index (exr->passes, AcuityExrPass, i).window.y -= display.y;
+    }
   return TRUE;
 }
 
@@ -169,55 +157,83 @@ check_chunks (const AcuityExrReader *reader, const AcuityExrPart *part, GError *
 }
 
 static void
-read_primaries (AcuityExr *exr)
-{
-  exr_attr_chromaticities_t own;
-
-  memcpy (exr->primaries.xy, rec_709, sizeof rec_709);
-  if (exr_attr_get_chromaticities (exr->reader->context, 0, "chromaticities", &own)
-      == EXR_ERR_SUCCESS)
-    memcpy (exr->primaries.xy,
-            (double[4][2]){ { own.red_x, own.red_y },
-                            { own.green_x, own.green_y },
-                            { own.blue_x, own.blue_y },
-                            { own.white_x, own.white_y } },
-            sizeof exr->primaries);
-  exr->is_rec_709 = TRUE;
-  for (int i = 0; i < 8; i++)
-    exr->is_rec_709 &= fabs (exr->primaries.xy[i / 2][i % 2] - rec_709[i / 2][i % 2]) < 1e-3;
-}
-
-static void
 pass_clear (gpointer pass)
 {
   g_free (((AcuityExrPass *)pass)->name);
 }
 
-AcuityExr *
-acuity_exr_open (const char *path, GError **error)
+static int64_t
+read_recalled (exr_const_context_t context, void *reader, void *to, uint64_t size, uint64_t offset,
+               exr_stream_error_func_ptr_t complain)
+{
+  gsize length;
+  const char *bytes = g_bytes_get_data (((AcuityExrReader *)reader)->recalled, &length);
+
+  if (offset >= length)
+    return 0;
+  size = MIN (size, length - offset);
+  memcpy (to, bytes + offset, size);
+  return (int64_t)size;
+}
+
+/* With no `path`, the header is all that there is. */
+static AcuityExr *
+exr_new (const char *path, GBytes *header, GError **error)
 {
   g_autoptr (AcuityExr) exr = g_new0 (AcuityExr, 1);
   AcuityExrReader *reader = exr->reader = g_new0 (AcuityExrReader, 1);
   exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
   exr_attr_box2i_t all = { { .x = G_MAXINT, .y = G_MAXINT }, { .x = G_MININT, .y = G_MININT } };
+  float aspect = 1;
+  int color_part;
 
   reader->parts = g_array_new (FALSE, FALSE, sizeof (AcuityExrPart));
+  exr->header = g_bytes_ref (header);
   exr->passes = g_array_new (FALSE, FALSE, sizeof (AcuityExrPass));
   g_array_set_clear_func (exr->passes, pass_clear);
+  reader->recalled = path ? NULL : header;
+  setup.read_fn = path ? NULL : read_recalled;
   setup.error_handler_fn = keep_complaint;
   setup.user_data = reader;
-  if (!check_kind (path, error)
-      || !acuity_exr_check (reader, exr_start_read (&reader->context, path, &setup), error)
+  if (!acuity_exr_check (reader, exr_start_read (&reader->context, path ? path : "-", &setup),
+                         error)
       || !list_parts (exr, &all, error) || !place_window (exr, all, error))
     return NULL;
-  for (guint i = 0; i < reader->parts->len; i++)
+  for (guint i = 0; path && i < reader->parts->len; i++)
     if (!check_chunks (reader, &g_array_index (reader->parts, AcuityExrPart, i), error))
       return NULL;
-  read_primaries (exr);
   acuity_exr_sort_passes (exr->passes);
+  color_part = g_array_index (exr->passes, AcuityExrPass, 0).part;
+  exr->is_rec_709 = acuity_exr_read_primaries (reader->context, color_part, &exr->primaries);
+  exr_get_pixel_aspect_ratio (reader->context, color_part, &aspect);
+  exr->pixel_aspect = aspect;
   /* The library also complains of what it could mend. */
   g_clear_pointer (&reader->complaint, g_free);
   return g_steal_pointer (&exr);
+}
+
+AcuityExr *
+acuity_exr_open (const char *path, GError **error)
+{
+  g_autoptr (GBytes) header = acuity_exr_read_header (path, error);
+
+  return header ? exr_new (path, header, error) : NULL;
+}
+
+AcuityExr *
+acuity_exr_recall (GBytes *header, GError **error)
+{
+  return exr_new (NULL, header, error);
+}
+
+const char **
+acuity_exr_list_names (const AcuityExr *exr)
+{
+  const char **names = g_new0 (const char *, exr->passes->len + 1);
+
+  for (guint i = 0; i < exr->passes->len; i++)
+    names[i] = g_array_index (exr->passes, AcuityExrPass, i).name;
+  return names;
 }
 
 void
@@ -229,5 +245,6 @@ acuity_exr_close (AcuityExr *exr)
   g_free (exr->reader->complaint);
   g_free (exr->reader);
   g_array_unref (exr->passes);
+  g_bytes_unref (exr->header);
   g_free (exr);
 }

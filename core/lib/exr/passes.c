@@ -2,6 +2,9 @@
 #include "core/filters/render/roles.h"
 #include "core/lib/exr/exr-private.h"
 
+/* Each costs a round over the channels. */
+#define MOST_VIEWS 256
+
 /* Endings that make a pass, for red, green, blue and alpha. The first set that is there wins. */
 typedef struct
 {
@@ -15,6 +18,14 @@ static const Layout layouts[] = {
   { { "RY", "Y", "BY", "A" }, 3, "RGB" }, { { "X", "Y", "Z" }, 3, "XYZ" },
   { { "U", "V", "W" }, 2, "UV" },         { { "Y", "Y", "Y", "A" }, 3, "Y" },
 };
+
+/* What one view has of a part. */
+typedef struct
+{
+  const AcuityExrPart *part;
+  char *part_name;  /* Without the view's name. */
+  GPtrArray *names; /* Of the part's channels, likewise; NULL for those of other views. */
+} View;
 
 /* The channels that have the same text before their last dot. */
 typedef struct
@@ -45,14 +56,17 @@ dotted_name (const char *name)
 }
 
 static GPtrArray *
-list_groups (const exr_attr_chlist_t *channels)
+list_groups (const GPtrArray *names)
 {
   GPtrArray *groups = g_ptr_array_new_with_free_func (group_free);
   g_autoptr (GHashTable) by_prefix = g_hash_table_new (g_str_hash, g_str_equal);
 
-  for (int i = 0; i < channels->num_channels; i++)
+  for (int i = 0; i < (int)names->len; i++)
     {
-      g_autofree char *name = dotted_name (channels->entries[i].name.str);
+      if (!names->pdata[i])
+        continue;
+
+      g_autofree char *name = dotted_name (names->pdata[i]);
       const char *dot = strrchr (name, '.');
       g_autofree char *prefix = g_strndup (name, dot ? dot - name : 0);
       Group *group = g_hash_table_lookup (by_prefix, prefix);
@@ -94,32 +108,24 @@ channel_of (const Group *group, const char *ending)
 
 /* Some programs repeat the part's name in its channels, and some leave it to the part. */
 static char *
-full_name (const AcuityExrPart *part, const char *name)
+full_name (const View *view, const char *name)
 {
-  g_autofree char *joined = g_str_has_prefix (name, part->name)
+  g_autofree char *joined = g_str_has_prefix (name, view->part_name)
                                 ? g_strdup (name)
-                                : g_strconcat (part->name, *name ? "." : "", name, NULL);
+                                : g_strconcat (view->part_name, *name ? "." : "", name, NULL);
 
   return g_utf8_make_valid (joined, -1);
 }
 
-static gboolean
-holds_numbers (const char *name)
-{
-  AcuityRole role = acuity_role_of (name);
-
-  return role == ACUITY_ROLE_NORMAL || role == ACUITY_ROLE_DEPTH || role == ACUITY_ROLE_VARIANCE
-         || role == ACUITY_ROLE_DATA;
-}
-
 /* Takes the layout's channels out of the group, if it has them. */
 static void
-take_layout (const AcuityExrPart *part, Group *group, const Layout *layout, gboolean is_first,
+take_layout (const View *view, Group *group, const Layout *layout, gboolean is_first,
              GArray *passes)
 {
-  AcuityExrPass pass
-      = { .part = part->index, .is_luma_chroma = g_str_equal (layout->endings[0], "RY") };
-  g_autofree char *name = full_name (part, group->prefix);
+  AcuityExrPass pass = { .part = view->part->index,
+                         .window = view->part->window,
+                         .is_luma_chroma = g_str_equal (layout->endings[0], "RY") };
+  g_autofree char *name = full_name (view, group->prefix);
   int found = 0;
 
   for (int c = 0; c < 4; c++)
@@ -130,7 +136,7 @@ take_layout (const AcuityExrPart *part, Group *group, const Layout *layout, gboo
   if (found < layout->needed)
     return;
   /* Dividing by such an alpha would change the numbers, so it gets a layer of its own. */
-  if (holds_numbers (name))
+  if (acuity_holds_numbers (name))
     pass.channels[3] = -1;
   for (int c = 0; c < 4; c++)
     if (pass.channels[c] >= 0 && find_ending (group, layout->endings[c]))
@@ -146,16 +152,17 @@ take_layout (const AcuityExrPart *part, Group *group, const Layout *layout, gboo
 
 /* "Depth.Z" is "Depth", but "Fog.Z" keeps the ending that says what it is. */
 static void
-add_single (const AcuityExrPart *part, const Group *group, int channel, gboolean is_alone,
-            GArray *passes)
+add_single (const View *view, const Group *group, int channel, gboolean is_alone, GArray *passes)
 {
-  char *whole = full_name (part, part->channels->entries[channel].name.str);
-  char *stem = full_name (part, group->prefix);
+  char *whole = full_name (view, view->names->pdata[channel]);
+  char *stem = full_name (view, group->prefix);
   AcuityRole role = acuity_role_of (whole);
   gboolean drops_ending
       = is_alone && *stem && (role == ACUITY_ROLE_UNKNOWN || role == acuity_role_of (stem));
-  AcuityExrPass pass
-      = { drops_ending ? stem : whole, part->index, { channel, channel, channel, -1 } };
+  AcuityExrPass pass = { drops_ending ? stem : whole,
+                         view->part->index,
+                         view->part->window,
+                         { channel, channel, channel, -1 } };
 
   g_free (drops_ending ? whole : stem);
   g_array_append_val (passes, pass);
@@ -167,10 +174,10 @@ compare_channels (gconstpointer a, gconstpointer b)
   return GPOINTER_TO_INT (a) - GPOINTER_TO_INT (b);
 }
 
-void
-acuity_exr_add_passes (const AcuityExrPart *part, GArray *passes)
+static void
+add_view (const View *view, GArray *passes)
 {
-  g_autoptr (GPtrArray) groups = list_groups (part->channels);
+  g_autoptr (GPtrArray) groups = list_groups (view->names);
 
   for (guint i = 0; i < groups->len; i++)
     {
@@ -180,27 +187,158 @@ acuity_exr_add_passes (const AcuityExrPart *part, GArray *passes)
       g_autoptr (GList) rest = NULL;
 
       for (gsize k = 0; k < G_N_ELEMENTS (layouts); k++)
-        take_layout (part, group, &layouts[k], passes->len == before, passes);
+        take_layout (view, group, &layouts[k], passes->len == before, passes);
       rest = g_list_sort (g_hash_table_get_values (group->channels), compare_channels);
       for (GList *link = rest; link; link = link->next)
-        add_single (part, group, GPOINTER_TO_INT (link->data) - 1, is_alone, passes);
+        add_single (view, group, GPOINTER_TO_INT (link->data) - 1, is_alone, passes);
     }
 }
 
-/* Lower is more like the picture itself. */
-static int
+/* ---- Views: a part may be of one, or list several that its channels' names choose from ---- */
+
+static const char *
+view_of_part (exr_const_context_t context, int part)
+{
+  const char *view = NULL;
+
+  exr_attr_get_string (context, part, "view", NULL, &view);
+  return view && *view ? view : NULL;
+}
+
+gboolean
+acuity_exr_parts_have_views (exr_const_context_t context)
+{
+  const char *first = NULL;
+  int count = 0;
+
+  exr_get_count (context, &count);
+  for (int i = 0; i < count; i++)
+    {
+      const char *view = view_of_part (context, i);
+
+      if (view && first && !g_str_equal (view, first))
+        return TRUE;
+      first = first ? first : view;
+    }
+  return FALSE;
+}
+
+/* "rgba.left", "Combined-left" and "left". */
+static char *
+without_view (const char *part_name, const char *view)
+{
+  gsize length = strlen (part_name);
+
+  if (view && g_str_has_suffix (part_name, view))
+    {
+      gsize rest = length - strlen (view);
+
+      if (rest == 0 || !g_ascii_isalnum (part_name[rest - 1]))
+        length = MAX (rest, 1) - 1;
+    }
+  return g_strndup (part_name, length);
+}
+
+/* The view comes before the last dot, and a name without dots is of the first. Returns NULL for a
+ * channel of no view, and takes the view out of `name`. */
+static const char *
+take_view (const exr_attr_string_vector_t *views, char *name)
+{
+  char *dot = strrchr (name, '.');
+  char *start = dot;
+
+  if (!dot)
+    return views->strings[0].str;
+  while (start > name && start[-1] != '.')
+    start--;
+  for (int i = 0; i < views->n_strings; i++)
+    if (views->strings[i].length == dot - start
+        && strncmp (views->strings[i].str, start, dot - start) == 0)
+      {
+        memmove (start, dot + 1, strlen (dot));
+        return views->strings[i].str;
+      }
+  return NULL;
+}
+
+static void
+put_in_front (const char *view, GArray *passes, guint first)
+{
+  for (guint i = first; view && i < passes->len; i++)
+    {
+      AcuityExrPass *pass = &g_array_index (passes, AcuityExrPass, i);
+      g_autofree char *name = pass->name;
+      g_autofree char *joined = g_strconcat (view, ".", name, NULL);
+
+      pass->name = g_utf8_make_valid (joined, -1);
+    }
+}
+
+void
+acuity_exr_add_passes (exr_const_context_t context, const AcuityExrPart *part,
+                       gboolean parts_have_views, GArray *passes)
+{
+  const char *own = view_of_part (context, part->index);
+  g_autofree char *part_name = without_view (part->name, own);
+  const exr_attribute_t *list = NULL;
+  int count = 0;
+
+  exr_get_attribute_by_name (context, part->index, "multiView", &list);
+  if (list && list->type == EXR_ATTR_STRING_VECTOR && list->stringvector->n_strings > 1
+      && list->stringvector->n_strings <= MOST_VIEWS)
+    count = list->stringvector->n_strings;
+  /* The last round is for the channels of no listed view. */
+  for (int i = 0; i <= count; i++)
+    {
+      const char *view = i < count ? list->stringvector->strings[i].str : NULL;
+      g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+      guint first = passes->len;
+
+      for (int c = 0; c < part->channels->num_channels; c++)
+        {
+          g_autofree char *name = g_strdup (part->channels->entries[c].name.str);
+          const char *its = count > 0 ? take_view (list->stringvector, name) : NULL;
+
+          g_ptr_array_add (names, its == view ? g_steal_pointer (&name) : NULL);
+        }
+      add_view (&(View){ part, part_name, names }, passes);
+      put_in_front (!view && parts_have_views ? own : view, passes, first);
+    }
+}
+
+/* ---- The order ---- */
+
+/* Where no name says that it is the picture, colour goes before grey, and both before guides. */
+static gint64
 rank_as_color (const AcuityExrPass *pass)
 {
-  AcuityRole role = acuity_role_of (pass->name);
+  gint64 rank = acuity_color_rank (pass->name);
 
-  if (g_str_equal (pass->name, "RGB") || g_str_equal (pass->name, "RGBA"))
-    return 1;
-  /* Blender's compositor adds its result, which may be denoised, beside the view layers. */
-  if (role == ACUITY_ROLE_COLOR)
-    return g_str_has_prefix (pass->name, "Composite.") ? 3 : 2;
-  if (role == ACUITY_ROLE_UNKNOWN)
-    return pass->channels[0] != pass->channels[1] || *pass->name == 'Y' ? 4 : 5;
-  return role == ACUITY_ROLE_NOISY ? 0 : 6;
+  if (rank < G_MAXINT)
+    return rank;
+  if (acuity_role_of (pass->name) == ACUITY_ROLE_UNKNOWN)
+    return rank + (pass->channels[0] == pass->channels[1]);
+  return rank + 2;
+}
+
+/* GIMP would do so for the layers, and they would then not be known again. */
+static void
+number_namesakes (GArray *passes)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < passes->len; i++)
+    {
+      AcuityExrPass *pass = &g_array_index (passes, AcuityExrPass, i);
+
+      while (g_hash_table_contains (seen, pass->name))
+        {
+          g_autofree char *name = pass->name;
+
+          pass->name = g_strdup_printf ("%s #%u", name, i);
+        }
+      g_hash_table_add (seen, pass->name);
+    }
 }
 
 void
@@ -216,4 +354,5 @@ acuity_exr_sort_passes (GArray *passes)
   color = all[best];
   memmove (all + 1, all, best * sizeof *all);
   all[0] = color;
+  number_namesakes (passes);
 }

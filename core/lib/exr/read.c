@@ -47,11 +47,23 @@ has_subsampling (const AcuityExrPart *part)
   return FALSE;
 }
 
+exr_result_t
+acuity_exr_choose_routines (exr_decode_pipeline_t *decoder)
+{
+  exr_result_t result
+      = exr_decoding_choose_default_routines (decoder->context, decoder->part_index, decoder);
+
+  /* A chunk that would not shrink is stored as it is, as B44 does with floats. OpenEXRCore 3.2
+   * forgets that for B44. */
+  if (decoder->chunk.packed_size == decoder->chunk.unpacked_size)
+    decoder->decompress_fn = NULL;
+  return result;
+}
+
 /* OpenEXRCore 3.2 has shortcuts that overlook subsampling. None is for these changes of type, so
  * asking for them gets the general routine, which heeds the types that it finds when it runs. */
 static exr_result_t
-choose_routines (exr_const_context_t context, const AcuityExrPart *part,
-                 exr_decode_pipeline_t *decoder)
+choose_routines (const AcuityExrPart *part, exr_decode_pipeline_t *decoder)
 {
   gboolean needs_general = has_subsampling (part);
   exr_result_t result;
@@ -59,7 +71,7 @@ choose_routines (exr_const_context_t context, const AcuityExrPart *part,
   for (int c = 0; needs_general && c < decoder->channel_count; c++)
     if (decoder->channels[c].data_type != EXR_PIXEL_UINT)
       decoder->channels[c].user_data_type = EXR_PIXEL_UINT;
-  result = exr_decoding_choose_default_routines (context, part->index, decoder);
+  result = acuity_exr_choose_routines (decoder);
   for (int c = 0; c < decoder->channel_count; c++)
     decoder->channels[c].user_data_type = EXR_PIXEL_FLOAT;
   return result;
@@ -93,7 +105,7 @@ decode_chunk (const Band *band, int index, exr_decode_pipeline_t *decoder)
       channel->user_line_stride = part->window.width * (int)sizeof (float);
     }
   if (result == EXR_ERR_SUCCESS)
-    result = choose_routines (context, part, decoder);
+    result = choose_routines (part, decoder);
   return result == EXR_ERR_SUCCESS ? exr_decoding_run (context, part->index, decoder) : result;
 }
 
@@ -130,34 +142,13 @@ interpolate (const Band *band, int channel, int x, int y)
               mix (lower[x / across], lower[right], x % across, across), y % down, down);
 }
 
-/* Each primary's share of white's luminance: the white point in barycentric coordinates, times the
- * primary's y. */
-static void
-luminance_weights (const double (*xy)[2], float weights[3])
-{
-  double shares[3];
-  double sum = 0;
-
-  for (int c = 0; c < 3; c++)
-    {
-      const double *a = xy[(c + 1) % 3];
-      const double *b = xy[(c + 2) % 3];
-
-      shares[c] = xy[c][1]
-                  * ((a[0] - xy[3][0]) * (b[1] - xy[3][1]) - (a[1] - xy[3][1]) * (b[0] - xy[3][0]));
-      sum += shares[c];
-    }
-  for (int c = 0; c < 3; c++)
-    weights[c] = (float)(shares[c] / sum);
-}
-
 /* RY is (R - Y) / Y, and BY likewise. */
 static void
 luma_chroma_to_rgb (const AcuityExr *exr, float *pixel, gsize count, gsize step)
 {
   float weights[3];
 
-  luminance_weights (exr->primaries.xy, weights);
+  acuity_exr_luminance_weights (&exr->primaries, weights);
   for (; count > 0; count--, pixel += step)
     {
       pixel[0] = (pixel[0] + 1) * pixel[1];
@@ -195,16 +186,23 @@ write_pass (const Band *band, const AcuityExrPass *pass, float *pixels, const Ac
                sink->data);
 }
 
+int
+acuity_exr_band_rows (int width, int planes, int chunk_height, int threads)
+{
+  gsize row_bytes = (gsize)width * planes * sizeof (float);
+  gsize rows = MIN (MAX ((gsize)threads * chunk_height, FEWEST_ROWS), BAND_BYTES / row_bytes);
+
+  return acuity_round_up (MAX ((int)rows, 1), chunk_height);
+}
+
 /* Subsampled channels are interpolated across bands, so such a part is all one. */
 static int
 rows_of_a_band (const AcuityExrPart *part, int threads)
 {
-  gsize row_bytes = (gsize)part->window.width * part->channels->num_channels * sizeof (float);
-  gsize rows = MIN (MAX ((gsize)threads * part->chunk_height, FEWEST_ROWS), BAND_BYTES / row_bytes);
+  int rows = acuity_exr_band_rows (part->window.width, part->channels->num_channels,
+                                   part->chunk_height, threads);
 
-  if (has_subsampling (part))
-    return part->window.height;
-  return MIN (acuity_round_up (MAX ((int)rows, 1), part->chunk_height), part->window.height);
+  return has_subsampling (part) ? part->window.height : MIN (rows, part->window.height);
 }
 
 static gboolean
@@ -226,7 +224,7 @@ read_part (const AcuityExr *exr, guint index, const AcuitySurface *const *sinks,
                        columns_of (part) * acuity_divide_up (band.height, part->chunk_height),
                        decode_chunks, &band);
       for (guint i = 0; i < exr->passes->len && band.failure == EXR_ERR_SUCCESS; i++)
-        if (g_array_index (exr->passes, AcuityExrPass, i).part == part->index)
+        if (sinks[i] && g_array_index (exr->passes, AcuityExrPass, i).part == part->index)
           write_pass (&band, &g_array_index (exr->passes, AcuityExrPass, i),
                       band.planes + channels * band.plane_size, sinks[i]);
       acuity_job_report (job, (index + (double)(band.top + band.height) / part->window.height)
@@ -236,12 +234,23 @@ read_part (const AcuityExr *exr, guint index, const AcuitySurface *const *sinks,
   return acuity_exr_check (exr->reader, band.failure, error);
 }
 
+static gboolean
+is_wanted (const AcuityExr *exr, guint index, const AcuitySurface *const *sinks)
+{
+  int part = g_array_index (exr->reader->parts, AcuityExrPart, index).index;
+
+  for (guint i = 0; i < exr->passes->len; i++)
+    if (sinks[i] && g_array_index (exr->passes, AcuityExrPass, i).part == part)
+      return TRUE;
+  return FALSE;
+}
+
 gboolean
 acuity_exr_read (const AcuityExr *exr, const AcuitySurface *const *sinks, const AcuityJob *job,
                  GError **error)
 {
   for (guint i = 0; i < exr->reader->parts->len; i++)
-    if (!read_part (exr, i, sinks, job, error))
+    if (is_wanted (exr, i, sinks) && !read_part (exr, i, sinks, job, error))
       return FALSE;
   return TRUE;
 }
