@@ -140,9 +140,10 @@ def denoises_a_render(example, scene):
     for source, name in [("room_noisy", "render"), ("room_reference", "reference")]:
         shutil.copy(TOP / f"tests/data/renders/{source}.exr", example.folder / f"{name}.exr")
     example.run()
-    gimp, names = Gimp(example.folder), ["clean", "reference"]
-    gimp.run(*(f'(export (open-passes "{name}.exr") "{name}.tif")' for name in names))
-    clean, reference = (oracle.encode(gimp.read(f"{n}.tif")[..., :3].clip(0, 1)) for n in names)
+    clean, reference = (
+        oracle.encode(exr.stacked(*exr.load(example.folder / name), prefix, "RGB").clip(0, 1))
+        for name, prefix in [("clean.exr", "ViewLayer.Combined."), ("reference.exr", "")]
+    )
     assert error(clean, 255 * reference) < 6  # From 27.
     before, after = (example.folder / f"{name}.exr" for name in ["render", "clean"])
     assert exr.headers(after) == exr.headers(before)

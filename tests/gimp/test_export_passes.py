@@ -4,7 +4,7 @@ import exr
 import numpy as np
 import oracle
 import renders
-from harness import live
+from harness import live, with_build
 from numpy.testing import assert_allclose, assert_array_equal
 
 HELPERS = """
@@ -13,6 +13,7 @@ HELPERS = """
   (define (denoise layer)
     (vector-ref (car (plug-in-acuity-denoise-render #:run-mode RUN-NONINTERACTIVE #:image image
                                                     #:drawables (vector layer))) 0))"""
+SMALL_FILES = 'trap "" XFSZ; ulimit -f 2048; exec "$@"'
 REC_2020 = (0.708, 0.292, 0.17, 0.797, 0.131, 0.046, 0.3127, 0.329)
 
 
@@ -114,8 +115,12 @@ def test_other_images_and_failures(gimp, rng):
     gimp.write("normal.tif", above[:5, :6])
     gimp.write("grey.tif", below[..., :2])
     (folder / "old.exr").write_text("Kept")
+    gimp.write("large.tif", rng.random((700, 700, 3), "f4"))
+    # As a disk that is full after 2 MiB.
+    gimp.launch = lambda *words: with_build("bash", "-c", SMALL_FILES, "-", *words)
     said = gimp.run(
         HELPERS,
+        '(say-error "full" (lambda () (export-passes (open "large.tif") "old.exr")))',
         '(export-passes (open "grey.tif") "grey.exr")',
         '(define image (open "below.tif")) (gimp-item-set-name (top image) "below")',
         '(gimp-item-set-name (add-layer image "normal.tif") "normal")',
@@ -137,4 +142,5 @@ def test_other_images_and_failures(gimp, rng):
     assert "chromaticities" not in exr.headers(folder / "two.exr")[0]
     assert "nowhere/a.exr" in said["folder"] and "No such file" in said["folder"]
     assert "old.exr" in said["name"] and "too long" in said["name"]
+    assert "old.exr" in said["full"] and "File too large" in said["full"]
     assert (folder / "old.exr").read_text() == "Kept" and not list(folder.glob(".acuity*"))

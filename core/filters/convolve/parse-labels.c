@@ -1,6 +1,8 @@
 /* The names and numbers that R, pandas and people put above and beside a table. */
 #include "core/filters/convolve/parse-table.h"
 
+#include <math.h>
+
 #define UNQUOTED ACUITY_BLANK "\""
 
 /* A row, or the first column. */
@@ -95,7 +97,8 @@ is_numbered (const Series *series)
 static gboolean
 is_axis (const Series *series)
 {
-  return is_numbered (series) || (series->counts_up && series->start == -(series->count / 2));
+  return is_numbered (series)
+         || (series->counts_up && series->start == -floor (series->count / 2.0));
 }
 
 /* A column of "NA" or "###" is one of values that are missing. */

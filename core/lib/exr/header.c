@@ -94,12 +94,13 @@ acuity_exr_read_header (const char *path, GError **error)
 {
   g_autoptr (GMappedFile) file
       = check_kind (path, error) ? g_mapped_file_new (path, FALSE, error) : NULL;
-  const char *start = file ? g_mapped_file_get_contents (file) : NULL;
+  const char *start;
   Cursor cursor;
   gboolean is_multipart;
 
   if (!file)
     return NULL;
+  start = g_mapped_file_get_contents (file);
   cursor = (Cursor){ start, start + g_mapped_file_get_length (file) };
   take (&cursor, strlen (MAGIC));
   is_multipart = (take_number (&cursor) & MULTIPART_FLAG) != 0;
