@@ -11,29 +11,31 @@ typedef struct
   const char *at, *end;
 } Cursor;
 
-/* These three give NULL or 0 from the end of the file on. */
-static const char *
-take (Cursor *cursor, gsize size)
+static gboolean
+skip (Cursor *cursor, gsize size)
 {
   gboolean fits = size <= (gsize)(cursor->end - cursor->at);
 
   cursor->at = fits ? cursor->at + size : cursor->end;
-  return fits ? cursor->at - size : NULL;
+  return fits;
 }
 
+/* These two give "" and 0 from the end of the file on. */
 static const char *
 take_text (Cursor *cursor)
 {
-  return take (cursor, strnlen (cursor->at, cursor->end - cursor->at) + 1);
+  const char *text = cursor->at;
+
+  return skip (cursor, strnlen (text, cursor->end - text) + 1) ? text : "";
 }
 
 static guint32
 take_number (Cursor *cursor)
 {
-  const char *bytes = take (cursor, sizeof (guint32));
+  const char *bytes = cursor->at;
   guint32 number = 0;
 
-  if (bytes)
+  if (skip (cursor, sizeof number))
     memcpy (&number, bytes, sizeof number);
   return GUINT32_FROM_LE (number);
 }
@@ -57,14 +59,14 @@ check_compression (guint8 code, GError **error)
 static gboolean
 pass_part (Cursor *cursor, GError **error)
 {
-  for (const char *name = take_text (cursor); name && *name; name = take_text (cursor))
+  for (const char *name = take_text (cursor); *name; name = take_text (cursor))
     {
       const char *type = take_text (cursor);
       guint32 size = take_number (cursor);
-      const char *value = take (cursor, size);
+      const char *value = cursor->at;
 
-      if (value && size == 1 && g_str_equal (name, "compression") && g_str_equal (type, name)
-          && !check_compression (*value, error))
+      if (skip (cursor, size) && size == 1 && g_str_equal (name, "compression")
+          && g_str_equal (type, name) && !check_compression (*value, error))
         return FALSE;
     }
   return TRUE;
@@ -102,13 +104,13 @@ acuity_exr_read_header (const char *path, GError **error)
     return NULL;
   start = g_mapped_file_get_contents (file);
   cursor = (Cursor){ start, start + g_mapped_file_get_length (file) };
-  take (&cursor, strlen (MAGIC));
+  skip (&cursor, strlen (MAGIC));
   is_multipart = (take_number (&cursor) & MULTIPART_FLAG) != 0;
   do
     if (!pass_part (&cursor, error))
       return NULL;
   while (is_multipart && cursor.at < cursor.end && *cursor.at);
-  take (&cursor, is_multipart);
+  skip (&cursor, is_multipart);
   /* In a damaged file, a size may have led to the end of many gigabytes. */
   return g_bytes_new (start, cursor.at < cursor.end ? cursor.at - start : 0);
 }
