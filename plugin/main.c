@@ -7,6 +7,7 @@ static const struct
   GimpProcedure *(*create) (GimpPlugIn *plug_in, const char *name);
 } procedures[] = {
   { "plug-in-acuity-open-passes", acuity_open_passes_procedure },
+  { "plug-in-acuity-export-passes", acuity_export_passes_procedure },
   { "plug-in-acuity-devices", acuity_devices_procedure },
   { "plug-in-acuity-batch", acuity_batch_procedure },
 };

@@ -10,7 +10,7 @@ declare -A debian_packages=(
   [build]="gimp libgimp-3.0-dev libgegl-dev libfftw3-dev gcc g++ libc6-dev meson ninja-build pkgconf
            libopenexr-dev liblcms2-dev gettext python3"
   [test]="python3-pytest python3-pytest-xdist python3-numpy python3-scipy python3-tifffile python3-pil
-          locales-all xvfb xauth xdotool fonts-dejavu-core python3-opencv colmap parallel"
+          locales-all xvfb xauth xdotool fonts-dejavu-core python3-opencv colmap parallel imagemagick"
   [bench]="python3-skimage enfuse hugin-tools"
   [package]="patchelf"
   [prove]="bubblewrap"
@@ -19,7 +19,7 @@ declare -A debian_packages=(
 # What other distributions must have: commands, and libraries as pkg-config names them.
 declare -A needed_commands=(
   [build]="gimp-console-3 cc c++ meson ninja pkg-config msgfmt python3"
-  [test]="pytest Xvfb xdotool colmap parallel"
+  [test]="pytest Xvfb xdotool colmap parallel magick"
   [bench]=""
   [lint]="clang-format clang-tidy shellcheck mypy git"
 )
