@@ -4,8 +4,8 @@
 
 #include <fenv.h>
 
-/* The cap on a second try, after the host's memory ran out. */
-#define FRUGAL_CAP ((gsize)32 << 20)
+/* After the host's memory ran out, each try has an eighth of the last one's cap, down to this. */
+#define LEAST_CAP ((gsize)1 << 20)
 
 /* Whatever else runs on the caller's thread may have changed the rounding, or flush to zero. */
 typedef fenv_t CallersMode;
@@ -55,9 +55,9 @@ prepare (AcuityTask *task, const AcuityJob *job, GError **error)
 static gboolean
 economize (AcuityJob *job, const GError *failure)
 {
-  if (!g_error_matches (failure, ACUITY_ERROR, ACUITY_ERROR_MEMORY) || job->host_cap <= FRUGAL_CAP)
+  if (!g_error_matches (failure, ACUITY_ERROR, ACUITY_ERROR_MEMORY) || job->host_cap <= LEAST_CAP)
     return FALSE;
-  job->host_cap = FRUGAL_CAP;
+  job->host_cap = MAX (job->host_cap / 8, LEAST_CAP);
   acuity_memory_give_back ();
   return TRUE;
 }

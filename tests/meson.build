@@ -16,7 +16,7 @@ if gimp.found()
         'LANGUAGE': '',
       },
       # Not the emulator: Meson would put it on the library path, and every test would find a GPU.
-      depends: [plug_in, live_filter, recode_exr],
+      depends: [plug_in, live_filter, recode_exr, scarce],
       suite: suite,
       # The longest start first.
       priority: suite == 'package' ? 0 : 1,

@@ -5,8 +5,8 @@
 #define MAX_BACKENDS 3
 
 /* The probe's rounds on each thread, and those that the reference core does in a second. */
-#define PROBE_ROUNDS 40000
-#define REFERENCE_ROUNDS 4.5e7
+#define PROBE_ROUNDS 500000
+#define REFERENCE_ROUNDS 5e8
 
 static AcuityBackendState
 get_state (void)
@@ -35,13 +35,19 @@ allocate (AcuityLane *lane, gsize bytes)
 static void
 probe (int start, int end, gpointer results)
 {
-  float values[256] = { 0 };
+  typedef float Four __attribute__ ((vector_size (16)));
+  static const volatile float factor = -1;
+  Four values[12];
+  const float by = factor;
 
-  for (int round = 0; round < PROBE_ROUNDS; round++)
-    for (gsize i = 0; i < G_N_ELEMENTS (values); i++)
-      values[i] = values[i] * 0.5F + (float)(round + (int)i);
   for (gsize i = 0; i < G_N_ELEMENTS (values); i++)
-    ((float *)results)[start] += values[i];
+    values[i] = (Four){ 1, 2, 3, 4 } + by * (float)i;
+  for (int round = 0; round < PROBE_ROUNDS; round++)
+#pragma GCC unroll 12
+    for (gsize i = 0; i < G_N_ELEMENTS (values); i++)
+      values[i] *= by;
+  for (gsize i = 0; i < G_N_ELEMENTS (values); i++)
+    ((float *)results)[start] += values[i][0] + values[i][1] + values[i][2] + values[i][3];
 }
 
 static AcuitySpeed

@@ -13,8 +13,7 @@ def main() -> None:
         for file in sorted((top / folder).rglob("*.[ch]")):
             digest.update(file.read_bytes())
     output.write_text(
-        '#include "plugin/shared/channel.h"\n'
-        f'const char acuity_build[] = "{digest.hexdigest()}";\n'
+        f'#include "plugin/shared/channel.h"\nconst char acuity_build[] = "{digest.hexdigest()}";\n'
     )
 
 

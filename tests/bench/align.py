@@ -163,7 +163,7 @@ def roll(angle):
 
 
 def in_gimp(devices, count=3):
-    columns = ["Device", "Acuity, s", "Peak MiB", "align_image_stack, s"]
+    columns = ["Device", "Acuity, s", "MiB more", "align_image_stack, s"]
     header(f"{count} layers of 24 MP in GIMP, 8-bit RGB", *columns)
     with tempfile.TemporaryDirectory() as folder:
         gimp = Gimp(folder)

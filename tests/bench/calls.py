@@ -7,17 +7,15 @@ FOLDER is another build, to be timed in the same run; its figure is the better o
 import argparse
 import os
 import statistics
-import subprocess
 import tempfile
-import threading
-import time
 from pathlib import Path
 
 import cv2
 import numpy as np
 from common import BUILD, HEIGHT, WIDTH, header, row
 from features import leaves
-from harness import TOP, Gimp, arguments, batch, with_build
+from harness import TOP, Gimp, arguments, with_build
+from in_gimp import measure
 
 
 def call(name, drawables="(vector (top image))", **settings):
@@ -62,55 +60,14 @@ def images(frames):
     }
 
 
-def resident_megabytes(session):
-    """Of GIMP and Acuity's plug-in together."""
-    total = 0
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            name = (process / "comm").read_text()
-            if name.startswith(("acuity", "gimp")) and os.getsid(int(process.name)) == session:
-                total += int((process / "statm").read_text().split()[1]) // 256
-        except OSError:
-            continue
-    return total
-
-
-def measure(gimp, names, options):
-    """{name: ([seconds, ...], most MiB more than before)}, each on a duplicate of its image."""
-    mark = '(gimp-message "mark")'
-    sources = images(options.frames)
-    forms = [f"(define {key} {sources[key]})" for key in {CALLS[name][0] for name in names}]
-    # GIMP renders a duplicate while it is idle, which would hold up each call.
-    render = '(gimp-item-delete (car (gimp-layer-new-from-visible image image "")))'
-    for name in names:
-        key, form = CALLS[name]
-        turn = f"(define image (car (gimp-image-duplicate {key}))) {render} {mark} {form} {mark}"
-        forms += [f"{turn} (gimp-image-delete image)"] * (1 + options.runs)
-    marks, sizes, lines = [], [[]], []
-
-    def watch():
-        while process.poll() is None:
-            sizes[-1].append(resident_megabytes(process.pid))
-            time.sleep(0.05)
-
-    with subprocess.Popen(
-        batch(gimp.script(*forms), gimp.launch),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        start_new_session=True,
-    ) as process:
-        if options.memory:
-            threading.Thread(target=watch).start()
-        for line in process.stdout:
-            lines.append(line)
-            if line.rstrip().endswith(": mark"):
-                marks.append(time.perf_counter())
-                sizes.append([])
-    assert process.returncode == 0 and "in place of the GPU" not in "".join(lines), "".join(lines)
-    times = np.diff(marks)[::2].reshape(len(names), -1).tolist()
-    grown = [max(own) - own[0] if own else 0 for own in sizes[1 :: 2 * (1 + options.runs)]]
-    return dict(zip(names, zip(times, grown, strict=False), strict=True))
+def time_calls(gimp, options, runs):
+    """{name: [(seconds, MiB), ...]}"""
+    results = {}
+    for key, setup in images(options.frames).items():
+        calls = {name: CALLS[name][1] for name in options.names if CALLS[name][0] == key}
+        if calls:
+            results |= measure(gimp, setup, calls, runs, options.memory)
+    return results
 
 
 def launcher(build, profile):
@@ -134,20 +91,21 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         needs_burst = any(CALLS[name][0] == "burst" for name in options.names)
         write_pictures(Gimp(folder), options.frames if needs_burst else 1)
-        ours = measure(Gimp(folder, launcher(BUILD, f"{folder}/ours")), options.names, options)
-        theirs = {}
+        gimp = Gimp(folder, launcher(BUILD, f"{folder}/ours"))
+        ours, theirs = time_calls(gimp, options, 1 + options.runs), {}
         if options.beside:
-            options.runs = 1
-            launch = launcher(options.beside.resolve(), f"{folder}/theirs")
-            theirs = measure(Gimp(folder, launch), options.names, options)
+            gimp = Gimp(folder, launcher(options.beside.resolve(), f"{folder}/theirs"))
+            theirs = time_calls(gimp, options, 2)
 
     title = f"In GIMP, {len(os.sched_getaffinity(0))} threads, s"
-    header(title, "Call", "First", "Later", "The other build", "Times faster", "MiB more")
-    for name, (times, grown) in ours.items():
-        later = statistics.median(times[1:])
-        other = min(theirs[name][0]) if theirs else np.nan
-        memory = f"{grown} / {theirs[name][1]}" if theirs else grown
-        row(name, times[0], later, other, other / later, memory if options.memory else "")
+    columns = "Call", "First", "Later", "The other build", "Times faster", "MiB more", "The other's"
+    header(title, *columns[: 7 if options.memory else 5])
+    for name, runs in ours.items():
+        others = theirs.get(name, [(np.nan, np.nan)])
+        later = statistics.median(seconds for seconds, _ in runs[1:])
+        other = min(seconds for seconds, _ in others)
+        memory = [max(grown for _, grown in each) for each in (runs, others) if options.memory]
+        row(name, runs[0][0], later, other, other / later, *memory)
 
 
 if __name__ == "__main__":

@@ -98,7 +98,7 @@ def memory(devices):
 
 
 def in_gimp(devices):
-    header("In GIMP, 8-bit RGB", "Layer", "Call", "Device", "s", "Peak MiB")
+    header("In GIMP, 8-bit RGB", "Layer", "Call", "Device", "s", "MiB more")
     outputs = {"Overlay": {"overlay": "layer"}, "Export": {"export_file": at("points.txt")}}
     calls = {(o, d): keypoints(device=d, **outputs[o]) for o in outputs for d in devices}
     with tempfile.TemporaryDirectory() as folder:

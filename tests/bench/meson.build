@@ -1,5 +1,3 @@
 executable('time-core', 'time-core.c', dependencies: support)
 executable('render-core', 'render-core.c', dependencies: [support, exr])
-if gimp.found()
-  executable('copy-plug-in', 'copy-plug-in.c', dependencies: gimp)
-endif
+executable('speeds', 'speeds.c', dependencies: support)

@@ -99,7 +99,7 @@ def gimp_table(gimp, devices):
     times = measure(gimp, '(open "photo.tif")', {**calls, "gegl:denoise-dct": PEER}, 1, True)
     peer = times["gegl:denoise-dct"][0][0]
     threads = len(os.sched_getaffinity(0))
-    header(f"The same in GIMP, {threads} threads", "Call", "s", "Peak MiB", "Target")
+    header(f"The same in GIMP, {threads} threads", "Call", "s", "MiB more", "Target")
     for key, [(seconds, megabytes)] in times.items():
         factor = {"best, cuda": 10, "best, cpu": 1}.get(key)
         goal = verdict(f"{factor}x GEGL's", factor * seconds <= peer) if factor else ""
@@ -111,7 +111,7 @@ def memory_table(gimp, devices):
     setup = '(let ((image (open "small.tif"))) (gimp-context-set-interpolation INTERPOLATION-NONE) (gimp-image-scale image 15000 10000) image)'  # noqa: E501
     quality = {"cuda": "best", "cpu": "fast"}
     calls = {f"{quality[d]}, {d}": call(device=d, quality=quality[d]) for d in devices}
-    header("150 MP in GIMP", "Call", "s", "Peak MiB")
+    header("150 MP in GIMP", "Call", "s", "MiB more")
     for key, runs in measure(gimp, setup, calls, 1, True).items():
         row(key, *runs[0])
 

@@ -2,7 +2,7 @@
 
 core      thirty layers in memory on each device
 peers     five, beside NumPy and OpenCV
-gimp      from the call to the finished layer, and the plug-in's memory
+gimp      from the call to the finished layer, and the memory
 floats    the same for the most memory: float layers, on the first device
 pictures  focus merge and fusion beside enfuse, on scenes whose true picture is known
 """
@@ -80,7 +80,7 @@ def in_gimp(gimp, devices, modes=("median", "focus"), precision="U8-NON-LINEAR")
         "Mode",
         "Device",
         "s",
-        "Peak MiB",
+        "MiB more",
         "Target",
     )
     for key, [(seconds, megabytes)] in measure(gimp, setup, calls, 1, watch_memory=True).items():

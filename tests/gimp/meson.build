@@ -1,1 +1,2 @@
 recode_exr = executable('recode-exr', 'recode-exr.cc', dependencies: openexr)
+scarce = shared_module('scarce', 'scarce.c', override_options: ['b_sanitize=none'])

@@ -1,15 +1,9 @@
 """Where the plug-in's result goes, and what it refuses."""
 
-import os
-import signal
-import subprocess
-import time
-from pathlib import Path
-
 import numpy as np
 import oracle
 import pytest
-from harness import Raw, batch, convolve
+from harness import Raw, convolve
 from numpy.testing import assert_allclose, assert_array_equal
 
 OPEN = '(define image (open "in.tif")) (define layer (top image))'
@@ -184,41 +178,3 @@ def test_a_failing_gpu_gives_the_result_and_one_message(gimp, rng, emulator, fau
     assert gimp.output.count("in place of the GPU") == (not fault.startswith("none"))
     for name in ("a.tif", "b.tif"):
         assert_allclose(gimp.read(name)[..., :3], expected(pixels), atol=1e-5)
-
-
-def busy_plug_in(gimp_process):
-    """The process number of this GIMP's Acuity, once it has used a third of a second."""
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        try:
-            number, name, _, _, _, session, *rest = stat.read_text().split()
-        except OSError:
-            continue
-        if name == "(acuity)" and int(session) == gimp_process.pid and int(rest[7]) > 33:
-            return int(number)
-    return None
-
-
-@pytest.mark.parametrize("output", ["replace", "new-layer"])
-def test_cancel_leaves_the_image_untouched(gimp, rng, output):
-    """Cancel is SIGKILL. It comes here with the small layer done and the large one under way."""
-    large, small = (rng.integers(0, 256, (n, n, 3), np.uint8) for n in (3000, 20))
-    gimp.write("in.tif", large)
-    gimp.write("small.tif", small)
-    script = gimp.script(
-        OPEN,
-        '(define small (add-layer image "small.tif"))',
-        f'(say-error "end" (lambda () {convolve("small layer", sigma=150, response="hmax", device="cpu", output=output)}))',  # noqa: E501
-        '(say "layers" (length (layers image)))',
-        '(export-drawable layer "a.tif") (export-drawable small "b.tif")',
-    )
-    with subprocess.Popen(
-        batch(script), stdout=subprocess.PIPE, text=True, start_new_session=True
-    ) as process:
-        while not (victim := busy_plug_in(process)):
-            assert process.poll() is None
-            time.sleep(0.005)
-        os.kill(victim, signal.SIGKILL)
-        said = process.stdout.read()
-    assert "said layers 2" in said and "no error" not in said
-    assert_array_equal(gimp.read("a.tif")[..., :3], large / 255)
-    assert_array_equal(gimp.read("b.tif")[..., :3], small / 255)

@@ -26,6 +26,7 @@ def assert_shows(gimp, name, expected):
     assert_allclose(gimp.read(name)[..., :3], expected, atol=0.503 / 255, rtol=0)
 
 
+@pytest.mark.sanitized
 def test_kept_in_xcf(gimp, pixels, rng, device):
     kernel = rng.random((21, 20))
     gimp.run(
@@ -45,6 +46,7 @@ def test_kept_in_xcf(gimp, pixels, rng, device):
     assert_shows(gimp, "removed.tif", pixels)
 
 
+@pytest.mark.sanitized
 def test_edited_later(gimp, pixels):
     """Script-Fu cannot update a filter that is on a layer, so Python does that."""
     edit = (
@@ -93,15 +95,19 @@ def test_stacked_on_an_offset_layer_in_a_group(gimp, pixels):
 
 
 def test_in_a_selection(gimp, pixels):
-    """GIMP crops the filter's input to the selection's bounds."""
+    """Its edge sees the pixels outside, although GIMP crops a new filter's input."""
+    select = "(gimp-image-select-rectangle image CHANNEL-OP-REPLACE 301 53 700 200)"
     gimp.run(
-        OPEN,
-        "(gimp-image-select-rectangle image CHANNEL-OP-REPLACE 301 53 700 200)",
-        live(shape="box", radius=3),
-        '(export image "out.tif")',
+        OPEN + select + live(shape="box", radius=3) + '(export image "merged.tif")',
+        OPEN + select + live("append", shape="box", radius=3),
+        "(gimp-selection-none image)" + shown("added.tif"),
+        '(gimp-file-save RUN-NONINTERACTIVE image (path "live.xcf"))',
+        '(define image (open "live.xcf"))' + shown("opened.tif"),
     )
-    pixels[53:253, 301:1001] = oracle.blurred(pixels[53:253, 301:1001], np.ones((7, 7)))
-    assert_shows(gimp, "out.tif", pixels)
+    pixels[53:253, 301:1001] = oracle.blurred(pixels, np.ones((7, 7)))[53:253, 301:1001]
+    assert_shows(gimp, "merged.tif", pixels)
+    assert_shows(gimp, "added.tif", pixels)
+    assert_array_equal(gimp.read("opened.tif"), gimp.read("added.tif"))
 
 
 def test_the_plug_in_stores_a_file_as_values(gimp, pixels, rng):
