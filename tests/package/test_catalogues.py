@@ -16,7 +16,7 @@ LANGUAGES = re.findall(r"^\w+$", (TOP / "po/LINGUAS").read_text(), re.MULTILINE)
 # English has no other letter for Phase, and counts on that.
 GIMP_KEYS = {"en": "ocrlsp", "de": "oczhgsv", "fr": "vnrhcsa", "es": "acrycgp"}
 
-DEVICE, DESTINATION = "core/device.h", "plugin/edit.c"
+DEVICE, DESTINATION = "core/device.h", "plugin/filter.c"
 CONVOLVE = "core/filters/convolve/settings.c"
 DIALOGS = {
     "Align Layers": ["core/filters/align/", "ui/align/", DEVICE],
@@ -63,7 +63,7 @@ def hidden_by_shape():
     """For each of Convolve's shapes, the labels of the settings that it does not show."""
     source = (TOP / CONVOLVE).read_text("utf-8")
     label_of = dict(re.findall(r'\{ "([\w-]+)", N_ \("([^"]*_[^"]*)"\)', source))
-    uses = re.findall(r'\{ "([\w-]+)",\s+(BIT [^}]*)\}', source)
+    uses = re.findall(r'\{ "([\w-]+)",[^{}]*FOR_SHAPES ([^}]*)\}', source)
     shapes = re.findall(r"\[ACUITY_SHAPE_(\w+)\]", source)
     assert uses and shapes
     return {
@@ -78,8 +78,9 @@ def seen_together(labels):
     def labels_from(*places):
         return {text for text, files in labels.items() if any(f.startswith(places) for f in files)}
 
-    groups = {name: labels_from(*places) for name, places in DIALOGS.items()}
-    groups["menu"] = labels_from("plugin/") - labels_from(DESTINATION) - ALONE
+    commands = {text for text in labels_from("core/filters/") if text.endswith("...")}
+    groups = {name: labels_from(*places) - commands for name, places in DIALOGS.items()}
+    groups["menu"] = (commands | labels_from("plugin/")) - labels_from(DESTINATION) - ALONE
     assert set().union(*groups.values()) == labels.keys() - ALONE
     convolve = groups.pop("Convolve")
     return groups | {f"Convolve, {s}": convolve - hidden for s, hidden in hidden_by_shape().items()}
