@@ -6,6 +6,7 @@ from desktop import wait_for
 from harness import Gimp
 
 DIALOG = "^Denoise Photo$"
+LIVE_DIALOG = "^Denoise Photo .acuity:"
 PREVIEW = np.s_[40:300, 40:300, 0]
 
 
@@ -41,3 +42,25 @@ def test_ok_gives_what_the_preview_showed(batch, desktop):
 
     batch.run('(export-drawable (top (open "photo.xcf")) "out.tif")')
     assert find(shown, np.round(batch.read("out.tif")[..., 0] * 255))
+
+
+def test_the_live_filter_previews_on_the_canvas_and_stays(batch, desktop):
+    def smooth_pixels():
+        return (np.abs(desktop.screen() - 128) < 4).all(axis=2).sum()
+
+    desktop.focus_image()
+    before = smooth_pixels()
+    desktop.run_action("acuity:denoise-photo")
+    desktop.focus(LIVE_DIALOG)
+    wait_for(lambda: smooth_pixels() > before + 50000, "a smooth canvas")
+    desktop.keys("alt+o")
+    desktop.wait_until_closed(LIVE_DIALOG)
+    desktop.save()
+
+    said = batch.run(
+        '(define image (open "photo.xcf"))',
+        '(say "filters" (vector-length (car (gimp-drawable-get-filters (top image)))))',
+        '(export-drawable (car (gimp-layer-new-from-visible image image "")) "out.tif")',
+    )
+    assert said["filters"] == "1"
+    assert batch.read("out.tif")[..., :3].std() < 3 / 255
