@@ -143,26 +143,28 @@ acuity_has_live_filters (GimpDrawable *drawable)
   return filters->len > 0;
 }
 
-static GimpValueArray *
-run_on_item (const char *name, GimpLayer *layer)
+/* By name, since the plug-in may be built with GIMP 3.0. The procedures of these names cannot be
+ * run instead: libgimp makes no property for their argument. */
+static gboolean
+call_on_layer (const char *name, GimpLayer *layer)
 {
-  return gimp_procedure_run (gimp_pdb_lookup_procedure (gimp_get_pdb (), name), "item", layer,
-                             NULL);
+  GModule *program = g_module_open (NULL, 0);
+  gboolean (*function) (GimpLayer *);
+  const gboolean answer
+      = g_module_symbol (program, name, (gpointer *)&function) && function (layer);
+
+  g_module_close (program);
+  return answer;
 }
 
-/* By name, since the plug-in may be built with GIMP 3.0. */
 void
 acuity_layer_rasterize (GimpLayer *layer)
 {
   const GType kind = g_type_from_name ("GimpRasterizable");
-  GimpValueArray *answer;
 
-  if (!kind || !G_TYPE_CHECK_INSTANCE_TYPE (layer, kind))
-    return;
-  answer = run_on_item ("gimp-rasterizable-is-rasterized", layer);
-  if (!GIMP_VALUES_GET_BOOLEAN (answer, 1))
-    gimp_value_array_unref (run_on_item ("gimp-rasterizable-rasterize", layer));
-  gimp_value_array_unref (answer);
+  if (kind && G_TYPE_CHECK_INSTANCE_TYPE (layer, kind)
+      && !call_on_layer ("gimp_rasterizable_is_rasterized", layer))
+    call_on_layer ("gimp_rasterizable_rasterize", layer);
 }
 
 static void
