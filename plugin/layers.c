@@ -314,29 +314,36 @@ copy_regrown (GimpDrawable *drawable, AcuityRect merged, gboolean may_grow)
   return copy;
 }
 
+static gboolean
+is_masked (GimpDrawable *drawable)
+{
+  return GIMP_IS_LAYER (drawable) && gimp_layer_get_mask (GIMP_LAYER (drawable))
+         && gimp_layer_get_apply_mask (GIMP_LAYER (drawable));
+}
+
 /* GIMP shows nothing of a layer outside its mask. */
 static GimpLayer *
 copy_as_shown (GimpDrawable *drawable)
 {
   GimpLayer *copy = merge_copy (drawable, FALSE);
-  const gboolean is_masked = gimp_layer_get_mask (copy) && gimp_layer_get_apply_mask (copy);
   const AcuityRect merged = acuity_drawable_place (GIMP_DRAWABLE (copy));
 
   if (have_one_place (drawable, GIMP_DRAWABLE (copy)))
     return copy;
   delete_copy (copy);
-  return copy_regrown (drawable, merged, !is_masked);
+  return copy_regrown (drawable, merged, !is_masked (drawable));
 }
 
 struct AcuityShown
 {
-  GHashTable *whole, *cropped; /* The copies, by their layers. */
+  GHashTable *whole, *cropped, *masked; /* The copies, by their layers. */
 };
 
 AcuityShown *
 acuity_shown_new (void)
 {
   return g_memdup2 (&(AcuityShown){ g_hash_table_new_full (NULL, NULL, NULL, delete_copy),
+                                    g_hash_table_new_full (NULL, NULL, NULL, delete_copy),
                                     g_hash_table_new_full (NULL, NULL, NULL, delete_copy) },
                     sizeof (AcuityShown));
 }
@@ -346,6 +353,7 @@ acuity_shown_free (AcuityShown *shown)
 {
   g_hash_table_unref (shown->whole);
   g_hash_table_unref (shown->cropped);
+  g_hash_table_unref (shown->masked);
   g_free (shown);
 }
 
@@ -377,4 +385,18 @@ acuity_shown_get (AcuityShown *shown, GimpDrawable *drawable, gboolean may_grow)
   gimp_item_set_lock_position (GIMP_ITEM (cropped), FALSE);
   set_bounds (cropped, acuity_drawable_place (drawable));
   return keep (shown->cropped, drawable, cropped);
+}
+
+GimpDrawable *
+acuity_shown_get_masked (AcuityShown *shown, GimpDrawable *drawable)
+{
+  GimpDrawable *unmasked = acuity_shown_get (shown, drawable, FALSE);
+  GimpLayer *masked = g_hash_table_lookup (shown->masked, drawable);
+
+  if (masked || !is_masked (unmasked))
+    return masked ? GIMP_DRAWABLE (masked) : unmasked;
+  masked = merge_copy (unmasked, TRUE);
+  gimp_layer_add_alpha (masked);
+  gimp_layer_remove_mask (masked, GIMP_MASK_APPLY);
+  return keep (shown->masked, drawable, masked);
 }

@@ -44,6 +44,9 @@ void acuity_shown_free (AcuityShown *shown);
  * alpha. With `may_grow` it takes in what the filters draw past the layer's bounds, as a shadow. */
 GimpDrawable *acuity_shown_get (AcuityShown *shown, GimpDrawable *drawable, gboolean may_grow);
 
+/* The same within its own bounds, and with its mask applied, where it has one that is in use. */
+GimpDrawable *acuity_shown_get_masked (AcuityShown *shown, GimpDrawable *drawable);
+
 /* Gives a layer the pixels and bounds of `from` in place of its own and of the live filters that
  * are switched on, whatever is selected. Call it within an undo group. */
 void acuity_layer_bake (GimpLayer *layer, GimpDrawable *from);
