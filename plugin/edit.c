@@ -34,6 +34,13 @@ is_attached (GimpDrawable *drawable)
 }
 
 static gboolean
+is_under_floating (GimpDrawable *drawable)
+{
+  return gimp_image_floating_sel_attached_to (gimp_item_get_image (GIMP_ITEM (drawable)))
+         == drawable;
+}
+
+static gboolean
 check_drawable (GimpDrawable *drawable, AcuityOutput output, GError **error)
 {
   GimpItem *item = GIMP_ITEM (drawable);
@@ -56,6 +63,10 @@ check_drawable (GimpDrawable *drawable, AcuityOutput output, GError **error)
     return acuity_refuse (error, _ ("The pixels of \"%s\" are locked."), lock_name);
   if (!is_attached (drawable))
     return acuity_refuse (error, _ ("\"%s\" has not been added to an image."), name);
+  if (output == ACUITY_OUTPUT_REPLACE && is_under_floating (drawable)
+      && acuity_has_live_filters (drawable))
+    return acuity_refuse (
+        error, _ ("The image has a floating selection. Anchor it, or make it a layer, first."));
   return TRUE;
 }
 
@@ -89,24 +100,49 @@ acuity_edit_open_outputs (GimpDrawable **drawables, gboolean has_live_filter, GE
 typedef struct
 {
   GimpDrawable *source;
-  AcuityResult result; /* For the source, or a copy that is not yet in the image. */
-  AcuityRect area;
+  GimpDrawable *shown; /* The source, unless that has live filters. */
+  AcuityResult result; /* For the source, or a copy of `shown` that is not yet in the image. */
+  AcuityRect area;     /* In `shown`. */
+  gboolean is_new;     /* The copy stays, and the source is hidden. */
 } Edit;
 
+/* Whether any of it is selected. */
+static gboolean
+find_area (Edit *edit)
+{
+  const AcuityRect place = edit->result.place;
+  AcuityRect *area = &edit->area;
+  gboolean has_selection;
+  int x[2];
+  int y[2];
+
+  if (edit->shown == edit->source)
+    return gimp_drawable_mask_intersect (edit->source, &area->x, &area->y, &area->width,
+                                         &area->height);
+  *area = (AcuityRect){ 0, 0, place.width, place.height };
+  gimp_selection_bounds (gimp_item_get_image (GIMP_ITEM (edit->source)), &has_selection, &x[0],
+                         &y[0], &x[1], &y[1]);
+  if (has_selection)
+    *area = acuity_rect_intersect (
+        *area, (AcuityRect){ x[0] - place.x, y[0] - place.y, x[1] - x[0], y[1] - y[0] });
+  return area->width > 0 && area->height > 0;
+}
+
 static GArray *
-list_edits (GimpDrawable **drawables)
+list_edits (const AcuityCall *call, AcuityOutput output)
 {
   GArray *edits = g_array_new (FALSE, FALSE, sizeof (Edit));
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
 
-  for (GimpDrawable **drawable = drawables; *drawable; drawable++)
+  for (GimpDrawable **drawable = call->drawables; *drawable; drawable++)
     {
-      Edit edit
-          = { *drawable, { *drawable, ACUITY_INTO_MERGE, acuity_drawable_place (*drawable) } };
+      GimpDrawable *shown = acuity_shown_get (call->shown, *drawable, TRUE);
+      Edit edit = { *drawable,
+                    shown,
+                    { *drawable, ACUITY_INTO_MERGE, acuity_drawable_place (shown) },
+                    .is_new = output == ACUITY_OUTPUT_NEW_LAYER && !is_in_place (*drawable) };
 
-      if (g_hash_table_add (seen, *drawable)
-          && gimp_drawable_mask_intersect (*drawable, &edit.area.x, &edit.area.y, &edit.area.width,
-                                           &edit.area.height))
+      if (g_hash_table_add (seen, *drawable) && find_area (&edit))
         g_array_append_val (edits, edit);
     }
   return edits;
@@ -118,7 +154,10 @@ static void
 copy_layer (Edit *edit, GimpImage *image, const char *title)
 {
   g_autofree char *name = acuity_result_name (edit->source, title);
-  GimpLayer *copy = gimp_layer_copy (GIMP_LAYER (edit->source));
+  GimpLayer *copy = edit->shown == edit->source
+                        ? gimp_layer_copy (GIMP_LAYER (edit->source))
+                        : gimp_layer_new_from_drawable (
+                              edit->shown, gimp_item_get_image (GIMP_ITEM (edit->source)));
 
   gimp_item_set_name (GIMP_ITEM (copy), name);
   gimp_item_set_lock_content (GIMP_ITEM (copy), FALSE);
@@ -132,7 +171,7 @@ static gboolean
 compute (const AcuityCall *call, Edit *edit, AcuityJob *job, GError **error)
 {
   const AcuityFilter *filter = call->front->filter;
-  g_autoptr (GPtrArray) inputs = acuity_call_inputs (call, edit->source, error);
+  g_autoptr (GPtrArray) inputs = acuity_call_inputs (call, edit->source, edit->shown, error);
   g_autoptr (GPtrArray) reports = NULL;
   gpointer settings;
 
@@ -158,39 +197,131 @@ discard (const Edit *edit)
     gimp_drawable_free_shadow (edit->source);
 }
 
-static GimpDrawable **
+static void
+insert_above (GimpDrawable *layer, GimpItem *source)
+{
+  GimpImage *image = gimp_item_get_image (source);
+
+  gimp_image_insert_layer (image, GIMP_LAYER (layer), GIMP_LAYER (gimp_item_get_parent (source)),
+                           gimp_image_get_item_position (image, source));
+}
+
+static void
+deliver (const AcuityCall *call, const Edit *edit)
+{
+  GimpDrawable *to = edit->result.drawable;
+
+  if (to != edit->source)
+    insert_above (to, GIMP_ITEM (edit->source));
+  if (GIMP_IS_LAYER (to))
+    acuity_layer_rasterize (GIMP_LAYER (to));
+  acuity_session_deliver (call->session, &edit->result, to);
+}
+
+/* The result holds the live filters' work, so they must go. It comes by way of the copy, which is
+ * in the image only to take it under the selection. */
+static void
+deliver_over_filters (const AcuityCall *call, const Edit *edit)
+{
+  GimpImage *image = gimp_item_get_image (GIMP_ITEM (edit->source));
+  g_autofree GimpLayer **selected = gimp_image_get_selected_layers (image);
+  g_autofree GimpChannel **channels = gimp_image_get_selected_channels (image);
+
+  deliver (call, edit);
+  acuity_layer_bake (GIMP_LAYER (edit->source), edit->result.drawable);
+  gimp_image_remove_layer (image, GIMP_LAYER (edit->result.drawable));
+  if (channels[0])
+    gimp_image_set_selected_channels (image, (const GimpChannel **)channels);
+  else
+    gimp_image_set_selected_layers (image, (const GimpLayer **)selected);
+}
+
+/* The result shows in its place, and has its lock. */
+static void
+hide (GimpItem *source)
+{
+  const gboolean is_locked = gimp_item_get_lock_visibility (source);
+
+  if (is_locked)
+    gimp_item_set_lock_visibility (source, FALSE);
+  gimp_item_set_visible (source, FALSE);
+  if (is_locked)
+    gimp_item_set_lock_visibility (source, TRUE);
+}
+
+static gboolean
+merges_filters (const Edit *edit)
+{
+  return edit->shown != edit->source && !edit->is_new;
+}
+
+static void
 commit_all (const AcuityCall *call, const GArray *edits)
 {
-  GimpDrawable **results = g_new0 (GimpDrawable *, edits->len + 1);
-  GimpImage *image = call->image;
-  gboolean all_new = TRUE;
+  g_autofree const GimpLayer **made = g_new0 (const GimpLayer *, edits->len + 1);
+  guint count = 0;
 
-  gimp_image_undo_group_start (image);
+  gimp_image_undo_group_start (call->image);
   for (guint i = 0; i < edits->len; i++)
     {
       const Edit *edit = &g_array_index (edits, Edit, i);
-      GimpItem *source = GIMP_ITEM (edit->source);
 
-      results[i] = edit->result.drawable;
-      if (results[i] != edit->source)
-        gimp_image_insert_layer (
-            gimp_item_get_image (source), GIMP_LAYER (results[i]),
-            GIMP_LAYER (gimp_item_get_parent (source)),
-            gimp_image_get_item_position (gimp_item_get_image (source), source));
-      acuity_session_deliver (call->session, &edit->result, results[i]);
-      all_new &= results[i] != edit->source;
+      if (merges_filters (edit))
+        deliver_over_filters (call, edit);
+      else
+        deliver (call, edit);
+      if (edit->is_new)
+        {
+          hide (GIMP_ITEM (edit->source));
+          made[count++] = GIMP_LAYER (edit->result.drawable);
+        }
     }
-  if (all_new)
-    gimp_image_set_selected_layers (image, (const GimpLayer **)results);
-  gimp_image_undo_group_end (image);
-  return results;
+  if (count == edits->len)
+    gimp_image_set_selected_layers (call->image, made);
+  gimp_image_undo_group_end (call->image);
+}
+
+static void
+tell_of_filters (const GArray *edits)
+{
+  for (guint i = 0; i < edits->len; i++)
+    if (merges_filters (&g_array_index (edits, Edit, i)))
+      {
+        g_autofree char *name
+            = gimp_item_get_name (GIMP_ITEM (g_array_index (edits, Edit, i).source));
+        g_autofree char *text = g_strdup_printf (
+            _ ("The live filters of \"%s\" were merged into its pixels. To keep them editable, put "
+               "the result on a new layer."),
+            name);
+
+        acuity_tell (text);
+      }
+}
+
+/* One that lies outside the selection is its own result. */
+static GimpDrawable **
+list_results (GimpDrawable **drawables, const GArray *edits)
+{
+  GPtrArray *results = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+
+  for (GimpDrawable **drawable = drawables; *drawable; drawable++)
+    {
+      GimpDrawable *result = *drawable;
+
+      for (guint i = 0; i < edits->len; i++)
+        if (g_array_index (edits, Edit, i).source == *drawable
+            && g_array_index (edits, Edit, i).is_new)
+          result = g_array_index (edits, Edit, i).result.drawable;
+      g_ptr_array_add (results, result);
+    }
+  return (GimpDrawable **)g_ptr_array_free (results, FALSE);
 }
 
 GimpDrawable **
 acuity_edit_apply (const AcuityCall *call, AcuityOutput output, GError **error)
 {
   const char *title = _ (call->front->filter->title);
-  g_autoptr (GArray) edits = list_edits (call->drawables);
+  g_autoptr (GArray) edits = list_edits (call, output);
   AcuityJob whole = ACUITY_JOB_INIT (acuity_thread_count ());
   AcuityStretch stretch = { &whole, 0, 1.0 / MAX (edits->len, 1) };
   g_auto (AcuityJob) job = acuity_job_for_stretch (&stretch);
@@ -203,7 +334,7 @@ acuity_edit_apply (const AcuityCall *call, AcuityOutput output, GError **error)
     {
       Edit *edit = &g_array_index (edits, Edit, done);
 
-      if (output == ACUITY_OUTPUT_NEW_LAYER && !is_in_place (edit->source))
+      if (edit->is_new || edit->shown != edit->source)
         copy_layer (edit, call->image, title);
       ok = compute (call, edit, &job, error);
     }
@@ -211,5 +342,9 @@ acuity_edit_apply (const AcuityCall *call, AcuityOutput output, GError **error)
 
   for (guint i = 0; !ok && i < done; i++)
     discard (&g_array_index (edits, Edit, i));
-  return ok ? commit_all (call, edits) : NULL;
+  if (!ok)
+    return NULL;
+  commit_all (call, edits);
+  tell_of_filters (edits);
+  return list_results (call->drawables, edits);
 }

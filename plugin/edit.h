@@ -16,6 +16,6 @@ gboolean acuity_edit_check (GimpDrawable **drawables, AcuityOutput output, GErro
 /* The outputs that a dialog can offer, one bit each. Where there is none, this says why. */
 guint acuity_edit_open_outputs (GimpDrawable **drawables, gboolean has_live_filter, GError **error);
 
-/* Filters the call's drawables in one undo step, or changes nothing. Returns those that hold the
- * results, ending with NULL. */
+/* Filters the call's drawables as they show, in one undo step, or changes nothing. Returns for each
+ * the one that holds its result, ending with NULL. */
 GimpDrawable **acuity_edit_apply (const AcuityCall *call, AcuityOutput output, GError **error);

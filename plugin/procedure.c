@@ -1,7 +1,6 @@
 #include "plugin/procedure.h"
 
 #include "core/error.h"
-#include "plugin/layers.h"
 
 void
 acuity_procedure_describe (GimpProcedure *procedure, const char *label, const char *summary,
@@ -167,20 +166,37 @@ acuity_procedure_return (GimpProcedure *procedure, GError *error)
 /* ---- Inputs ---- */
 
 GPtrArray *
-acuity_call_inputs (const AcuityCall *call, GimpDrawable *source, GError **error)
+acuity_call_inputs (const AcuityCall *call, GimpDrawable *source, GimpDrawable *shown,
+                    GError **error)
 {
   g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
 
   g_ptr_array_add (inputs, source);
-  if (call->front->add_inputs && !call->front->add_inputs (call->config, inputs, error))
+  if (call->front->add_inputs && !call->front->add_inputs (call, inputs, error))
     return NULL;
+  inputs->pdata[0] = shown;
+  for (guint i = 1; i < inputs->len; i++)
+    inputs->pdata[i] = acuity_shown_get (call->shown, inputs->pdata[i], FALSE);
   return g_steal_pointer (&inputs);
+}
+
+/* A result that is pixels gets the layer's mask afterwards. */
+static GimpDrawable *
+show_view (const AcuityView *view, AcuityShown *shown)
+{
+  if (view->is_unread)
+    return view->drawable;
+  return view->filter->product == ACUITY_MAKES_POINTS
+             ? acuity_shown_get_masked (shown, view->drawable)
+             : acuity_shown_get (shown, view->drawable, FALSE);
 }
 
 static GArray *
 open_inputs (const AcuityView *view, GError **error)
 {
-  g_autoptr (GPtrArray) drawables = acuity_call_inputs (view->data, view->drawable, error);
+  const AcuityCall *call = view->data;
+  g_autoptr (GPtrArray) drawables
+      = acuity_call_inputs (call, view->drawable, show_view (view, call->shown), error);
 
   return drawables ? acuity_layers_open (drawables) : NULL;
 }
@@ -200,9 +216,11 @@ run (GimpProcedure *procedure, GimpRunMode run_mode, GimpImage *image, GimpDrawa
      GimpProcedureConfig *config, gpointer data)
 {
   const AcuityFront *front = data;
+  g_autoptr (AcuityShown) shown = acuity_shown_new ();
   g_autoptr (AcuitySession) session = acuity_session_new (image);
   const AcuityCall call = {
-    front, run_mode, image, drawables, config, session, acuity_procedure_return (procedure, NULL)
+    front, run_mode, image, drawables, config, session, acuity_procedure_return (procedure, NULL),
+    shown
   };
   GError *error = NULL;
   gboolean ok;

@@ -1,6 +1,7 @@
 /* What Acuity's procedures share. */
 #pragma once
 
+#include "plugin/layers.h"
 #include "plugin/session.h"
 #include "ui/view.h"
 
@@ -23,6 +24,7 @@ typedef struct
   GimpProcedureConfig *config;
   AcuitySession *session;
   GimpValueArray *results; /* The first is at 1, after the status. */
+  AcuityShown *shown;
 } AcuityCall;
 
 /* What a filter's procedure needs beyond its description: its work on layers. */
@@ -35,7 +37,7 @@ struct AcuityFront
   void (*declare) (GimpProcedure *procedure, const AcuityFilter *filter);
 
   /* NULL, or adds the further inputs for the one drawable in `inputs`; NULL for a missing one. */
-  gboolean (*add_inputs) (GimpProcedureConfig *config, GPtrArray *inputs, GError **error);
+  gboolean (*add_inputs) (const AcuityCall *call, GPtrArray *inputs, GError **error);
   /* For filter.h. The first runs the dialog, and returns whether the user chose OK. The second, if
    * there is one, checks the settings for a live filter, and turns `values` into what it stores. */
   gboolean (*ask) (const AcuityView *view);
@@ -49,8 +51,10 @@ extern const AcuityFront *const acuity_fronts[];
  * turns an error into the call's status. */
 GimpProcedure *acuity_filter_procedure_new (GimpPlugIn *plug_in, const char *filter);
 
-/* The filter's inputs for one drawable, or NULL. */
-GPtrArray *acuity_call_inputs (const AcuityCall *call, GimpDrawable *source, GError **error);
+/* The filter's inputs for one drawable, or NULL. The first is `shown`, which stands for `source`,
+ * and the others are as they show within their own bounds. */
+GPtrArray *acuity_call_inputs (const AcuityCall *call, GimpDrawable *source, GimpDrawable *shown,
+                               GError **error);
 /* Of the first drawable, for work in the plug-in's own process. */
 AcuityView acuity_call_view (const AcuityCall *call);
 

@@ -7,7 +7,7 @@ struct AcuityPreview
 {
   AcuityView view;
   GBytes *const *facts;
-  const Babl *format;
+  const Babl *format; /* The drawable's. Live filters may add alpha to it. */
   GimpPreview *widget;
   GtkWidget *status;
   AcuityBackground background;
@@ -16,7 +16,7 @@ struct AcuityPreview
 typedef struct
 {
   AcuitySnapshot snapshot;
-  guint8 *pixels; /* Of the task's area, in the layer's format. */
+  guint8 *pixels; /* Of the task's area, in the format of its sink. */
 } Request;
 
 static void
@@ -78,7 +78,7 @@ show (gpointer data, gpointer user_data)
   if (request->snapshot.error || memcmp (&now, &request->snapshot.task.area, sizeof now) != 0
       || !gimp_preview_get_update (preview->widget))
     return;
-  babl_process (babl_fish (preview->format, format), request->pixels, bytes,
+  babl_process (babl_fish (request->snapshot.task.sink.format, format), request->pixels, bytes,
                 (long)now.width * now.height);
   gimp_preview_draw_buffer (preview->widget, bytes, stride);
 }

@@ -15,7 +15,8 @@ struct AcuityView
   /* The filter's inputs under the present settings, as AcuityLayer for the main loop to read. */
   GArray *(*open_inputs) (const AcuityView *view, GError **error);
   gconstpointer data;
-  guint outputs; /* The choices of `output` that are open, one bit each. */
+  guint outputs;      /* The choices of `output` that are open, one bit each. */
+  gboolean is_unread; /* The drawable's pixels are not needed, so its live filters are not drawn. */
 };
 
 /* The filter's facts under the present settings, or NULL. For the main loop. */

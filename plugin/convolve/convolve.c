@@ -9,22 +9,32 @@
 #define MAX_LIVE_TEXT_BYTES ((gsize)15 << 20)
 
 static gboolean
-add_inputs (GimpProcedureConfig *config, GPtrArray *inputs, GError **error)
+add_inputs (const AcuityCall *call, GPtrArray *inputs, GError **error)
 {
   g_autoptr (GimpItem) layer = NULL;
 
-  if (gimp_procedure_config_get_choice_id (config, "shape") == ACUITY_SHAPE_LAYER)
-    g_object_get (config, "kernel-layer", &layer, NULL);
-  g_ptr_array_add (inputs, layer && gimp_item_is_valid (layer) ? layer : NULL);
+  if (gimp_procedure_config_get_choice_id (call->config, "shape") == ACUITY_SHAPE_LAYER)
+    g_object_get (call->config, "kernel-layer", &layer, NULL);
+  g_ptr_array_add (inputs, layer && gimp_item_is_valid (layer)
+                               ? acuity_shown_get_masked (call->shown, GIMP_DRAWABLE (layer))
+                               : NULL);
   return TRUE;
+}
+
+static GBytes *
+read_kernel (const AcuityCall *call, GError **error)
+{
+  AcuityView view = acuity_call_view (call);
+
+  view.is_unread = TRUE;
+  return acuity_view_measure (&view, error);
 }
 
 /* A file or a layer becomes a typed matrix. */
 static gboolean
 make_storable (const AcuityCall *call, GObject *values, GError **error)
 {
-  const AcuityView view = acuity_call_view (call);
-  g_autoptr (GBytes) kernel = acuity_view_measure (&view, error);
+  g_autoptr (GBytes) kernel = read_kernel (call, error);
   const int shape = gimp_procedure_config_get_choice_id (call->config, "shape");
   const gboolean is_outside = shape == ACUITY_SHAPE_FILE || shape == ACUITY_SHAPE_LAYER;
   g_autofree char *text = NULL;

@@ -20,7 +20,7 @@ typedef struct
 } Search;
 
 static gboolean
-add_selection (GimpProcedureConfig *config, GPtrArray *inputs, GError **error)
+add_selection (const AcuityCall *call, GPtrArray *inputs, GError **error)
 {
   GimpImage *image = gimp_item_get_image (inputs->pdata[0]);
 
@@ -52,7 +52,8 @@ compute (Search *search, GimpImage *image, AcuityKeypointSettings *settings, GEr
   GimpDrawable *drawable = search->call->drawables[0];
   const AcuityRect place = acuity_drawable_place (drawable);
   g_autofree char *name = acuity_result_name (drawable, _ ("Keypoints"));
-  g_autoptr (GPtrArray) inputs = acuity_call_inputs (search->call, drawable, NULL);
+  g_autoptr (GPtrArray) inputs = acuity_call_inputs (
+      search->call, drawable, acuity_shown_get_masked (search->call->shown, drawable), NULL);
   g_auto (AcuityJob) job = ACUITY_JOB_INIT (acuity_thread_count ());
   const AcuityKeypoint *points = NULL;
   gsize bytes = 0;

@@ -38,15 +38,15 @@ check_size (GimpDrawable *guide, GimpDrawable *source, GError **error)
                            name, size[0], size[1], source_name, needed[0], needed[1]);
 }
 
-/* Those that `config` gives, and those that it leaves to be found. */
+/* Those that the call gives, and those that it leaves to be found. */
 static gboolean
-add_guides (GimpProcedureConfig *config, GPtrArray *inputs, GError **error)
+add_guides (const AcuityCall *call, GPtrArray *inputs, GError **error)
 {
   GimpDrawable *source = inputs->pdata[0];
   GimpLayer *found[ACUITY_N_GUIDES] = { NULL };
   gboolean may_find;
 
-  g_object_get (config, "find-guides", &may_find, NULL);
+  g_object_get (call->config, "find-guides", &may_find, NULL);
   if (may_find)
     find_guides (source, found);
   for (int role = 0; role < ACUITY_N_GUIDES; role++)
@@ -54,9 +54,9 @@ add_guides (GimpProcedureConfig *config, GPtrArray *inputs, GError **error)
       g_autoptr (GimpLayer) given = NULL;
       GimpDrawable *guide;
 
-      g_object_get (config, acuity_render_params[role].name, &given, NULL);
+      g_object_get (call->config, acuity_render_params[role].name, &given, NULL);
       guide = GIMP_DRAWABLE (given ? given : found[role]);
-      if (guide && !check_size (guide, source, error))
+      if (guide && !check_size (guide, acuity_shown_get (call->shown, source, TRUE), error))
         return FALSE;
       g_ptr_array_add (inputs, guide);
     }

@@ -132,6 +132,30 @@ def test_live_filter_from_the_dialog_and_its_own_menu_entry(session):
     assert (layers, filters) == (1, 2) and smoother.std() < 0.6 * picture.std()
 
 
+def test_replacing_a_layer_with_a_live_filter_is_previewed_and_undone(session):
+    desktop = session.desktop
+    session.open_dialog()
+    session.choose("k", 5)
+    session.enter("u", "3\t")
+    session.choose("d", 2)
+    session.accept()
+    _, _, before = session.saved()
+
+    session.open_dialog()
+    session.choose("k", 1)
+    session.enter("m", "1 1")
+    assert session.preview_noise() < 20  # The layer's own pixels would give 55.
+    session.choose("d", 1)
+    session.accept()
+    layers, filters, after = session.saved()
+    assert (layers, filters) == (1, 0)
+    assert_close(after, oracle.blurred(before, np.ones((1, 2))))
+
+    desktop.keys("ctrl+z")
+    layers, filters, undone = session.saved()
+    assert (layers, filters) == (1, 1) and (undone == before).all()
+
+
 def test_a_kernel_layer_is_remembered(session):
     """As a live filter, which stores the layer's values."""
     session.open_dialog()
