@@ -3,25 +3,8 @@
 #include "core/filters/render/denoise.h"
 #include "plugin/filter.h"
 #include "plugin/layers.h"
+#include "plugin/render/guides.h"
 #include "ui/render/dialog.h"
-
-/* For each role, the layer of `source`'s image whose name suits it best, or NULL. */
-static void
-find_guides (GimpDrawable *source, GimpLayer *found[ACUITY_N_GUIDES])
-{
-  g_autoptr (GPtrArray) layers = acuity_list_layers (gimp_item_get_image (GIMP_ITEM (source)));
-  g_autofree char *source_name = gimp_item_get_name (GIMP_ITEM (source));
-  g_auto (GStrv) names = g_new0 (char *, layers->len + 1);
-
-  for (guint i = 0; i < layers->len; i++)
-    names[i] = gimp_item_get_name (layers->pdata[i]);
-  for (int role = 0; role < ACUITY_N_GUIDES; role++)
-    {
-      int index = acuity_find_guide ((const char *const *)names, source_name, role);
-
-      found[role] = index < 0 ? NULL : layers->pdata[index];
-    }
-}
 
 static gboolean
 check_size (GimpDrawable *guide, GimpDrawable *source, GError **error)
@@ -48,7 +31,7 @@ add_guides (const AcuityCall *call, GPtrArray *inputs, GError **error)
 
   g_object_get (call->config, "find-guides", &may_find, NULL);
   if (may_find)
-    find_guides (source, found);
+    acuity_guides_find (source, found);
   for (int role = 0; role < ACUITY_N_GUIDES; role++)
     {
       g_autoptr (GimpLayer) given = NULL;
@@ -70,7 +53,7 @@ ask (const AcuityView *view)
       = acuity_list_layers (gimp_item_get_image (GIMP_ITEM (view->drawable)));
   AcuityRenderDialog dialog = { view, layers };
 
-  find_guides (view->drawable, dialog.found);
+  acuity_guides_find (view->drawable, dialog.found);
   return acuity_render_dialog_run (&dialog);
 }
 
