@@ -179,7 +179,7 @@ def test_a_shadow_past_the_layers_bounds(gimp, picture, output):
 @pytest.mark.parametrize("output", OUTPUTS)
 def test_a_live_filter_in_the_images_own_profile(gimp, rng, output):
     codes = rng.integers(0, 256, (48, 64, 3), np.uint8)
-    profile = oracle.icc_profile([1.8] * 3)
+    profile = oracle.icc_profile([1.5] * 3)
     gimp.write("in.tif", codes, extratags=[(34675, 7, len(profile), profile, True)])
     gimp.run(
         '(define image (open "in.tif"))',
@@ -187,7 +187,7 @@ def test_a_live_filter_in_the_images_own_profile(gimp, rng, output):
         convolve(kernel=KERNEL, output=output),
         '(gimp-image-flatten image) (export image "seen.tif")',
     )
-    right = oracle.blurred(1 - codes / 255, KERNEL, lambda v: v**1.8, lambda v: v ** (1 / 1.8))
+    right = oracle.blurred(1 - codes / 255, KERNEL, lambda v: v**1.5, lambda v: v ** (1 / 1.5))
     assert_allclose(colour(gimp, "seen.tif"), right, atol=0.52 / 255, rtol=0)
 
 

@@ -53,6 +53,7 @@ def test_previews_and_uses_the_guides_that_were_chosen(batch, desktop):
     batch.run(
         '(define image (open "room.xcf")) (export-drawable (top image) "by-hand.tif")',
         '(define noisy (layer-named image "ViewLayer.Combined"))',
+        "(gimp-item-set-visible noisy TRUE)",
         f'(export-drawable (vector-ref (car {SCRIPTED.format(only_albedo)}) 0) "by-script.tif")',
     )
     assert_array_equal(batch.read("by-hand.tif"), batch.read("by-script.tif"))
