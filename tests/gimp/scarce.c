@@ -2,11 +2,20 @@
  * least the size that is written there. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 void *g_try_malloc (size_t bytes);
+
+/* GIMP's plug-ins get no preloads: under a sanitizer, each would take long to start. */
+__attribute__ ((constructor)) static void
+spare_the_plug_ins (void)
+{
+  if (strstr (program_invocation_short_name, "gimp-console"))
+    unsetenv ("LD_PRELOAD");
+}
 
 static int
 is_refused (size_t bytes)
