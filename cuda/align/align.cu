@@ -130,7 +130,7 @@ ACUITY_KERNEL (warp_pixels, AcuityWarp, ACUITY_THREADS, 2)
 
   if (spot.coverage > 0.0F && args.stretch == 1.0F)
     sample_unstretched (args, spot, sums);
-  else if (spot.coverage > 0.0F)
+  if (spot.coverage > 0.0F && (args.stretch != 1.0F || !acuity_warp_is_finite (sums)))
     acuity_warp_sample (&args, spot, sums);
   acuity_warp_store (&args, args.from.planes, x, y, sums, spot.coverage);
 }

@@ -58,7 +58,8 @@ warp_run (const AcuityWarp *warp, int planes, int left, int y)
   for (int i = 0; i < MIN (RUN, warp->to.width - left); i++)
     if (coverage[i] > 0 && warp->stretch == 1)
       sample (warp, planes, across[i], down[i], sums[i]);
-    else if (coverage[i] > 0)
+  for (int i = 0; i < MIN (RUN, warp->to.width - left); i++)
+    if (coverage[i] > 0 && (warp->stretch != 1 || !acuity_warp_is_finite (sums[i])))
       acuity_warp_sample (warp, (AcuityWarpSpot){ across[i], down[i] }, sums[i]);
   ACUITY_INDEPENDENT
   for (int i = 0; i < RUN; i++)

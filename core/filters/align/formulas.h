@@ -86,15 +86,26 @@ acuity_lanczos_at (const AcuityWarp *warp, int distance)
   return warp->lanczos->weights[near % ACUITY_PHASES][ACUITY_LOBES - 1 - near / ACUITY_PHASES];
 }
 
-/* The weighted mean of each plane, for a kernel of any stretch. */
+/* The weighted mean of each plane, for a kernel of any stretch. NaN and Inf do not spread: they go
+ * to the places that are nearest to them, and elsewhere the nearest pixel stands in for them. */
 ACUITY_FORMULA void
 acuity_warp_sample (const AcuityWarp *warp, AcuityWarpSpot spot, float sums[4])
 {
   const int reach = (int)ceilf (ACUITY_LOBES * warp->stretch);
   const int left = spot.x / ACUITY_PHASES - reach + 1;
   const int top = spot.y / ACUITY_PHASES - reach + 1;
+  float nearest[4] = { 0.0F, 0.0F, 0.0F, 0.0F };
   float total = 0.0F;
 
+  ACUITY_UNROLL
+  for (int c = 0; c < 4; c++)
+    {
+      sums[c] = 0.0F;
+      if (c < warp->from.planes)
+        nearest[c] = acuity_row (&warp->from, c,
+                                 (spot.y + ACUITY_PHASES / 2)
+                                     / ACUITY_PHASES)[(spot.x + ACUITY_PHASES / 2) / ACUITY_PHASES];
+    }
   for (int y = top; y < top + 2 * reach; y++)
     {
       const float down = acuity_lanczos_at (warp, y * ACUITY_PHASES - spot.y);
@@ -107,12 +118,23 @@ acuity_warp_sample (const AcuityWarp *warp, AcuityWarpSpot spot, float sums[4])
           ACUITY_UNROLL
           for (int c = 0; c < 4; c++)
             if (c < warp->from.planes)
-              sums[c] += weight * acuity_row (&warp->from, c, y)[x];
+              {
+                const float value = acuity_row (&warp->from, c, y)[x];
+
+                sums[c] += weight * (acuity_is_finite (value) ? value : nearest[c]);
+              }
         }
     }
   ACUITY_UNROLL
   for (int c = 0; c < 4; c++)
-    sums[c] /= total;
+    sums[c] = acuity_is_finite (nearest[c]) ? sums[c] / total : nearest[c];
+}
+
+/* Whether a quicker way to those means has met only numbers, and so is right. */
+ACUITY_FORMULA int
+acuity_warp_is_finite (const float sums[4])
+{
+  return acuity_is_finite ((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
 /* Takes the alpha out of the sums of the source's `planes`; the result may have one where those

@@ -232,6 +232,45 @@ test_hidden_color_stays_hidden (const AcuityBackend *backend)
   g_assert_cmpfloat (picture_at (result, 10, 40)[1], ==, 1);
 }
 
+/* Each stays one value of its kind, where its pixel's centre lands, and all others are numbers. */
+static void
+test_no_numbers_do_not_spread (const AcuityBackend *backend)
+{
+  const float odd[] = { NAN, INFINITY, -INFINITY };
+
+  for (int channels = 3; channels <= 4; channels++)
+    for (int halves = 0; halves < 2; halves++)
+      {
+        const AcuityMatrix matrix
+            = { { { halves ? 0.5 : 1, 0, 0.4 }, { 0, halves ? 0.5 : 1, 0.7 }, { 0, 0, 1 } } };
+        g_autoptr (Picture) picture = picture_new (160, 110, channels);
+        g_autoptr (Picture) expected = picture_new (75, 50, 4);
+        g_autoptr (Picture) result = NULL;
+
+        for (int c = 0; c < 4; c++)
+          {
+            picture_fill_channel (expected, c, (AcuityRect){ 0, 0, 75, 50 }, c < 3 ? 0.25F : 1);
+            if (c < channels)
+              picture_fill_channel (picture, c, (AcuityRect){ 0, 0, 160, 110 }, c < 3 ? 0.25F : 1);
+          }
+        for (int c = 0; c < 3; c++)
+          {
+            picture_at (picture, 20 + 2 * c, 31)[c] = odd[c];
+            picture_at (expected, halves ? 10 + c : 20 + 2 * c, halves ? 16 : 32)[c] = odd[c];
+          }
+        result = resample (backend, picture, matrix, (AcuityJob)ACUITY_JOB_INIT (2));
+        for (int y = 2; y < result->height; y++)
+          for (int i = 4; i < 4 * result->width; i++)
+            {
+              const float found = picture_at (result, 0, y)[i];
+              const float right = picture_at (expected, 0, y)[i];
+
+              g_assert_true (isnan (right) ? isnan (found)
+                                           : found == right || fabsf (found - right) < 1e-5F);
+            }
+      }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -241,5 +280,6 @@ main (int argc, char **argv)
   tests_add_for_backends ("resample", test_resample);
   tests_add_for_backends ("whole-pixels-are-copied", test_whole_pixels_are_copied);
   tests_add_for_backends ("hidden-color-stays-hidden", test_hidden_color_stays_hidden);
+  tests_add_for_backends ("no-numbers-do-not-spread", test_no_numbers_do_not_spread);
   return g_test_run ();
 }
