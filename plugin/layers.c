@@ -283,6 +283,7 @@ render_part (GimpLayer *layer, AcuityRect part)
     gimp_layer_remove_mask (layer, GIMP_MASK_DISCARD);
   gimp_layer_set_mode (layer, GIMP_LAYER_MODE_NORMAL);
   gimp_layer_set_opacity (layer, 100);
+  gimp_item_set_lock_visibility (GIMP_ITEM (layer), FALSE);
   gimp_item_set_visible (GIMP_ITEM (layer), TRUE);
   gimp_image_resize (image, part.width, part.height, -part.x, -part.y);
   rendered = gimp_layer_new_from_visible (image, image, NULL);
