@@ -57,9 +57,10 @@ struct AcuityFilter
   gsize settings_size;       /* Fields that are no parameters are plain values, and 0 at first. */
 
   /* NULL, or facts that hold for the whole picture, whatever the area. They last until a parameter
-   * with `measures_again` changes, or pixels of the first input for which `measures_at` holds. */
+   * with `measures_again` changes, or pixels of the first input for which `measures_at` holds,
+   * given those facts or NULL. */
   GBytes *(*measure) (const AcuityTask *task, const AcuityJob *job, GError **error);
-  gboolean (*measures_at) (int width, int height, AcuityRect changed);
+  gboolean (*measures_at) (GBytes *facts, int width, int height, AcuityRect changed);
 
   gsize work_size;
   /* Checks the task and sets the cost, with no work on any device. */

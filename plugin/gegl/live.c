@@ -19,6 +19,7 @@ typedef struct
   gboolean facts_are_stale;
   AcuityMargins margins; /* Of the last plan. */
   gboolean wraps;
+  GBytes *facts;         /* Of the last plan too, or NULL. */
   GCancellable *running; /* While a thread has the rendering. */
 
   GMutex turn; /* To have it. */
@@ -152,6 +153,10 @@ turn_end (Turn *turn)
     {
       self->margins = turn->work->plan.margins;
       self->wraps = turn->work->plan.padding == ACUITY_PAD_WRAP;
+      g_bytes_unref (self->facts);
+      self->facts = self->rendering.task.filter->measures_at
+                        ? g_bytes_ref (self->rendering.task.facts)
+                        : NULL;
     }
   if (!turn->may_pass)
     self->made_for = 0;
@@ -221,7 +226,7 @@ get_invalidated_by_change (GeglOperation *operation, const char *pad, const Gegl
   GeglRectangle inside;
 
   if (filter->measures_at && gegl_rectangle_intersect (&inside, rect, &self->bounds)
-      && filter->measures_at (self->bounds.width, self->bounds.height,
+      && filter->measures_at (self->facts, self->bounds.width, self->bounds.height,
                               (AcuityRect){ inside.x - self->bounds.x, inside.y - self->bounds.y,
                                             inside.width, inside.height }))
     {
@@ -355,6 +360,7 @@ finalize (GObject *object)
   acuity_settings_free (task->filter, (gpointer)task->settings);
   acuity_settings_free (task->filter, self->settings);
   acuity_task_clear (task);
+  g_bytes_unref (self->facts);
   g_free (self->problem);
   g_free (self->shown);
   g_mutex_clear (&self->turn);

@@ -1,6 +1,7 @@
 #include "core/filters/photo/denoise.h"
 
 #include "core/error.h"
+#include "core/filters/photo/alpha.h"
 #include "core/filters/photo/steps.h"
 
 #define TILE_SIDE 800
@@ -36,6 +37,14 @@ measure (const AcuityTask *task, const AcuityJob *job, GError **error)
   return g_bytes_new (&noise, sizeof noise);
 }
 
+static gboolean
+measures_at (GBytes *facts, int width, int height, AcuityRect changed)
+{
+  const AcuityPhotoNoise *noise = facts ? g_bytes_get_data (facts, NULL) : NULL;
+
+  return (noise && noise->is_sparse) || acuity_photo_survey_reads (width, height, changed);
+}
+
 static void
 compute_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 {
@@ -47,6 +56,8 @@ compute_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
     return;
   result = acuity_photo_steps (lane, self->effort, self->tables, &input, tile->rect);
   acuity_pack_from (lane, &result, plan->format, tile->output);
+  if (acuity_lane_ok (lane))
+    acuity_photo_keep_hidden (tile, plan->format);
 }
 
 static gsize
@@ -71,7 +82,7 @@ prepare (AcuityWork *work, GError **error)
   self->input = (AcuityPlaced){ task->inputs->surface, format };
   self->effort = acuity_photo_effort (settings->quality);
   self->tables = acuity_photo_tables_new (g_bytes_get_data (task->facts, NULL), settings);
-  margin = acuity_photo_margin (self->effort, self->tables);
+  margin = acuity_photo_margin (self->effort, self->tables, format->has_alpha);
   pixels = (double)(task->area.width + margin) * (task->area.height + margin);
   work->cost = (AcuityCost){ 1e-6 * pixels * self->effort->cpu_seconds,
                              1e-6 * pixels * self->effort->gpu_seconds,
@@ -120,7 +131,7 @@ const AcuityFilter acuity_photo_filter = {
   .params = acuity_photo_params,
   .settings_size = sizeof (AcuityPhotoSettings),
   .measure = measure,
-  .measures_at = acuity_photo_survey_reads,
+  .measures_at = measures_at,
   .work_size = sizeof (Denoiser),
   .prepare = prepare,
   .plan = plan_tiles,

@@ -322,7 +322,7 @@ acuity_photo_noise_fit (AcuityPhotoNoise *noise, const AcuityPhotoSurvey *survey
   AcuityPhotoSpectrum grain = fit_grain (&flat, trust, smoothed, survey->planes);
   float whites[PHOTO_TONES] = { 0 };
 
-  *noise = (AcuityPhotoNoise){ survey->planes };
+  *noise = (AcuityPhotoNoise){ survey->planes, .is_sparse = survey->is_sparse };
   if (survey->fine->len == 0 || survey->fine->len < survey->drawn / 8)
     return;
   for (int tone = 0; tone < PHOTO_TONES; tone++)

@@ -20,6 +20,7 @@ typedef struct
   float blotches[3][PHOTO_BANDS];
   float clipped_noise[2];    /* The deviation of white noise that was cut off at 0, and at 1. */
   float shares[PHOTO_TONES]; /* Of the layer. */
+  gboolean is_sparse;        /* As the survey's. */
 } AcuityPhotoNoise;
 
 void acuity_photo_noise_fit (AcuityPhotoNoise *noise, const AcuityPhotoSurvey *survey);

@@ -35,16 +35,55 @@ photo_is_usable (float value)
   return fabsf (value) <= PHOTO_LARGEST_VALUE;
 }
 
+/* A hidden pixel is looked out from for as far as a block reaches, and its mirror image lies twice
+ * as far away. */
+#define PHOTO_LOOKOUT (PHOTO_BLOCK - 1)
+#define PHOTO_MIRROR_REACH (2 * PHOTO_LOOKOUT - 1)
+
+ACUITY_FORMULA int
+photo_shows (const AcuityImage *image, int x, int y)
+{
+  return x >= 0 && y >= 0 && x < image->width && y < image->height
+         && photo_alpha (image, x, y) != 0.0F;
+}
+
+/* Moves from a hidden pixel to its mirror image behind the nearest edge, if there is one. As black,
+ * it would darken that edge, and leave its blocks without a like. */
+ACUITY_FORMULA void
+photo_mirror_hidden (const AcuityImage *image, int *x, int *y)
+{
+  for (int distance = 1; distance <= PHOTO_LOOKOUT; distance++)
+    for (int way = 0; way < 8; way++)
+      {
+        /* The four along the axes come first. */
+        const int across = way < 4 ? (way == 0) - (way == 1) : 1 - (way & 2);
+        const int down = way < 4 ? (way == 2) - (way == 3) : 1 - 2 * (way & 1);
+        int steps = 2 * distance - 1;
+
+        if (!photo_shows (image, *x + distance * across, *y + distance * down))
+          continue;
+        if (!photo_shows (image, *x + steps * across, *y + steps * down))
+          steps = distance;
+        *x += steps * across;
+        *y += steps * down;
+        return;
+      }
+}
+
 /* From colour times alpha to opponent planes. */
 ACUITY_FORMULA void
 photo_split (const AcuityPhotoPixels *args, int x, int y)
 {
+  int from_x = x;
+  int from_y = y;
   float color[3];
 
+  if (photo_alpha (&args->from, x, y) == 0.0F)
+    photo_mirror_hidden (&args->from, &from_x, &from_y);
   ACUITY_UNROLL
   for (int c = 0; c < 3; c++)
     {
-      color[c] = photo_straight (&args->from, c < args->to.planes ? c : 0, x, y);
+      color[c] = photo_straight (&args->from, c < args->to.planes ? c : 0, from_x, from_y);
       color[c] = photo_is_usable (color[c]) ? color[c] : 0.0F;
     }
   if (args->to.planes == 1)

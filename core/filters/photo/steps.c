@@ -37,9 +37,10 @@ reach (AcuityPhotoSearch search)
 }
 
 int
-acuity_photo_margin (const AcuityPhotoEffort *effort, const AcuityPhotoTables *tables)
+acuity_photo_margin (const AcuityPhotoEffort *effort, const AcuityPhotoTables *tables,
+                     gboolean has_alpha)
 {
-  return reach (effort->threshold) + reach (effort->wiener)
+  return reach (effort->threshold) + reach (effort->wiener) + (has_alpha ? PHOTO_MIRROR_REACH : 0)
          + (tables->has_blotches ? SCALE * (reach (coarse_search) + 2) : 0);
 }
 
@@ -123,7 +124,7 @@ AcuityImage
 acuity_photo_steps (AcuityLane *lane, const AcuityPhotoEffort *effort,
                     const AcuityPhotoTables *tables, const AcuityImage *input, AcuityRect tile)
 {
-  const int margin = acuity_photo_margin (effort, tables);
+  const int margin = acuity_photo_margin (effort, tables, acuity_has_alpha (input->planes));
   const int planes = acuity_color_channels (input->planes);
   const int x = margin - tile.x;
   const int y = margin - tile.y;

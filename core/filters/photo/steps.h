@@ -13,7 +13,8 @@ typedef struct
 const AcuityPhotoEffort *acuity_photo_effort (AcuityPhotoQuality quality);
 
 /* How far past a tile its input must reach. */
-int acuity_photo_margin (const AcuityPhotoEffort *effort, const AcuityPhotoTables *tables);
+int acuity_photo_margin (const AcuityPhotoEffort *effort, const AcuityPhotoTables *tables,
+                         gboolean has_alpha);
 /* For an input of this size. */
 gsize acuity_photo_scratch_bytes (const AcuityPhotoEffort *effort, int width, int height);
 

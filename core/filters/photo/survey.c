@@ -1,7 +1,7 @@
 #include "core/filters/photo/survey.h"
 
+#include "core/filters/photo/alpha.h"
 #include "core/filters/photo/transforms.h"
-#include "core/tiler.h"
 
 #define WINDOW 128
 #define MAX_WINDOWS 64
@@ -12,6 +12,8 @@
 #define COARSE_STEP 3
 
 #define MOST_BLOCKS (WINDOW / FINE_STEP) /* Across a window. */
+/* A layer is sparse if its windows show fewer blocks than a quarter of them could. */
+#define FEWEST_BLOCKS (MAX_WINDOWS / 4 * (WINDOW / SPARSE_STEP) * (WINDOW / SPARSE_STEP))
 
 typedef enum
 {
@@ -197,28 +199,74 @@ scratch_bytes (const AcuityPlan *plan, int width, int height)
 static void
 survey_init (AcuityPhotoSurvey *survey)
 {
-  survey->fine = g_array_new (FALSE, FALSE, sizeof (AcuityPhotoSample));
-  survey->coarse = g_array_new (FALSE, FALSE, sizeof (AcuityPhotoSample));
+  *survey = (AcuityPhotoSurvey){ .fine = g_array_new (FALSE, FALSE, sizeof (AcuityPhotoSample)),
+                                 .coarse = g_array_new (FALSE, FALSE, sizeof (AcuityPhotoSample)) };
 }
 
-/* Cells of a grid: one from each of so many equal runs, at a place that falls into no column. */
+/* Windows are cells of a grid, which are counted row by row. */
+static gint64
+count_cells (AcuityRect layer)
+{
+  return (gint64)acuity_divide_up (layer.width, WINDOW) * acuity_divide_up (layer.height, WINDOW);
+}
+
+static AcuityRect
+cell_rect (AcuityRect layer, gint64 cell)
+{
+  const gint64 columns = acuity_divide_up (layer.width, WINDOW);
+
+  return acuity_rect_intersect (
+      layer, (AcuityRect){ cell % columns * WINDOW, cell / columns * WINDOW, WINDOW, WINDOW });
+}
+
+/* One of `total` things, from one of `count` equal runs, at a place that falls into no column. */
+static gint64
+pick (gint64 total, int count, int index)
+{
+  gint64 first = index * total / count;
+  gint64 run = (index + 1) * total / count - first;
+
+  return first + (gint64)(fmod (index * 0.6180339887, 1) * run);
+}
+
 static int
 spread_windows (AcuityRect windows[MAX_WINDOWS], AcuityRect layer)
 {
-  const gint64 columns = acuity_divide_up (layer.width, WINDOW);
-  const gint64 cells = columns * acuity_divide_up (layer.height, WINDOW);
-  const int count = MIN (cells, MAX_WINDOWS);
+  const int count = MIN (count_cells (layer), MAX_WINDOWS);
 
   for (int i = 0; i < count; i++)
-    {
-      gint64 first = i * cells / count;
-      gint64 run = (i + 1) * cells / count - first;
-      gint64 cell = first + (gint64)(fmod (i * 0.6180339887, 1) * run);
-
-      windows[i] = acuity_rect_intersect (
-          layer, (AcuityRect){ cell % columns * WINDOW, cell / columns * WINDOW, WINDOW, WINDOW });
-    }
+    windows[i] = cell_rect (layer, pick (count_cells (layer), count, i));
   return count;
+}
+
+/* The cells that hold some pixels picked from all that show. */
+static gboolean
+gather_windows (Surveyor *self, const AcuityJob *job, GError **error)
+{
+  const AcuityRect layer = acuity_surface_rect (self->plan.inputs->surface, 0, 0);
+  const gint64 cells = count_cells (layer);
+  guint16 *counts = acuity_host_allocate_zeros (cells * sizeof *counts, error);
+  gboolean ok
+      = counts && acuity_photo_count_visible (self->plan.inputs, WINDOW, counts, job, error);
+  gint64 total = 0;
+  gint64 passed = 0;
+  int next = 0;
+
+  for (gint64 cell = 0; ok && cell < cells; cell++)
+    total += counts[cell];
+  self->count = 0;
+  for (gint64 cell = 0; passed < total; cell++)
+    {
+      const int first = next;
+
+      passed += counts[cell];
+      while (next < MAX_WINDOWS && pick (total, MAX_WINDOWS, next) < passed)
+        next++;
+      if (next > first)
+        self->windows[self->count++] = cell_rect (layer, cell);
+    }
+  acuity_host_release (counts);
+  return ok;
 }
 
 gboolean
@@ -232,10 +280,35 @@ acuity_photo_survey_reads (int width, int height, AcuityRect rect)
   return FALSE;
 }
 
+static gboolean
+survey_windows (Surveyor *self, AcuityPhotoSurvey *survey, const AcuityJob *job, GError **error)
+{
+  gboolean ok;
+
+  for (int i = 0; i < self->count; i++)
+    survey_init (&self->parts[i]);
+  ok = self->count == 0
+       || acuity_tiler_run (&self->plan, NULL, self->windows, self->count, job, error);
+
+  survey_init (survey);
+  survey->planes = acuity_color_channels (self->plan.inputs->format->channels);
+  for (AcuityPhotoSurvey *part = self->parts; part < self->parts + self->count; part++)
+    {
+      g_array_append_vals (survey->fine, part->fine->data, part->fine->len);
+      g_array_append_vals (survey->coarse, part->coarse->data, part->coarse->len);
+      survey->drawn += part->drawn;
+      survey->exceeds[0] |= part->exceeds[0];
+      survey->exceeds[1] |= part->exceeds[1];
+      acuity_photo_survey_clear (part);
+    }
+  return ok;
+}
+
 gboolean
 acuity_photo_survey (AcuityPhotoSurvey *survey, const AcuitySurface *source,
                      const AcuityFormat *format, const AcuityJob *job, GError **error)
 {
+  const AcuityRect layer = acuity_surface_rect (source, 0, 0);
   AcuityJob whole_windows = ACUITY_JOB_INIT (job->threads);
   Surveyor self = { .plan = { .backend = acuity_cpu_backend (),
                               .inputs = &(AcuityPlaced){ source, format },
@@ -248,22 +321,16 @@ acuity_photo_survey (AcuityPhotoSurvey *survey, const AcuitySurface *source,
   gboolean ok;
 
   whole_windows.cancellable = job->cancellable;
-  self.count = spread_windows (self.windows, acuity_surface_rect (source, 0, 0));
-  for (int i = 0; i < self.count; i++)
-    survey_init (&self.parts[i]);
-  ok = acuity_tiler_run (&self.plan, NULL, self.windows, self.count, &whole_windows, error);
+  self.count = spread_windows (self.windows, layer);
+  ok = survey_windows (&self, survey, &whole_windows, error);
+  if (!ok || !format->has_alpha || self.count == count_cells (layer)
+      || survey->fine->len + survey->drawn >= FEWEST_BLOCKS)
+    return ok;
 
-  survey_init (survey);
-  survey->planes = acuity_color_channels (format->channels);
-  for (AcuityPhotoSurvey *part = self.parts; part < self.parts + self.count; part++)
-    {
-      g_array_append_vals (survey->fine, part->fine->data, part->fine->len);
-      g_array_append_vals (survey->coarse, part->coarse->data, part->coarse->len);
-      survey->drawn += part->drawn;
-      survey->exceeds[0] |= part->exceeds[0];
-      survey->exceeds[1] |= part->exceeds[1];
-      acuity_photo_survey_clear (part);
-    }
+  acuity_photo_survey_clear (survey);
+  ok = gather_windows (&self, &whole_windows, error)
+       && survey_windows (&self, survey, &whole_windows, error);
+  survey->is_sparse = TRUE;
   return ok;
 }
 

@@ -31,13 +31,14 @@ typedef struct
       *coarse;         /* AcuityPhotoSample, of visible blocks that are neither drawn nor blank. */
   gsize drawn;         /* How many fine blocks were. */
   gboolean exceeds[2]; /* Whether any value is under 0, and over 1. */
+  gboolean is_sparse;  /* So little of the layer shows that all of it was searched for that. */
 } AcuityPhotoSurvey;
 
-/* Reads about a megapixel at most, and on the processor, so that every device gets one answer.
+/* Samples about a megapixel at most, and on the processor, so that every device gets one answer.
  * `survey` must be zeroed. */
 gboolean acuity_photo_survey (AcuityPhotoSurvey *survey, const AcuitySurface *source,
                               const AcuityFormat *format, const AcuityJob *job, GError **error);
-/* Whether it reads any of `rect`, in a layer of this size. */
+/* Whether it reads any of `rect`, in a layer of this size that is not sparse. */
 gboolean acuity_photo_survey_reads (int width, int height, AcuityRect rect);
 void acuity_photo_survey_clear (AcuityPhotoSurvey *survey);
 

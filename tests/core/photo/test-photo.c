@@ -335,9 +335,12 @@ test_extreme_values (const AcuityBackend *backend)
   *picture_at (noisy, 50, 50) = *picture_at (scene, 50, 50) = 0x1p100F;
   picture_fill_channel (noisy, 0, (AcuityRect){ 70, 10, 12, 12 }, INFINITY);
   picture_fill_channel (noisy, 1, (AcuityRect){ 70, 10, 12, 12 }, 0);
+  result = denoise (&request, noisy);
+  for (int i = 0; i < 12 * 12; i++)
+    g_assert_cmpfloat (*picture_at (result, 70 + i % 12, 10 + i / 12), ==, INFINITY);
+  picture_fill_channel (result, 0, (AcuityRect){ 70, 10, 12, 12 }, 0);
   for (int channel = 0; channel < 2; channel++)
     picture_fill_channel (scene, channel, (AcuityRect){ 70, 10, 12, 12 }, 0);
-  result = denoise (&request, noisy);
   /* Where a block has no like, as at a corner, its noise stays. */
   assert_pictures_match (result, scene, 5 * 5 * LEVEL, 0);
   *picture_at (result, 50, 20) = *picture_at (scene, 50, 20) = 0;
@@ -359,12 +362,77 @@ test_changes_nothing (const AcuityBackend *backend)
   assert_pictures_match (without_strength, noisy, 1e-6, 0);
 }
 
+/* A disc's rim is about as clean as it is in the whole picture, no darker, and alike in any tiles.
+ */
+static void
+test_cut_out (const AcuityBackend *backend)
+{
+  const AcuityRect all = { 0, 0, 120, 70 };
+  g_autoptr (Picture) scene = scene_new (all.width, all.height, 2);
+  g_autoptr (Picture) noisy = with_noise (scene, 20 * LEVEL, 1);
+  g_autoptr (Picture) tiled = picture_new (all.width, all.height, 2);
+  const AcuityPhotoNoise noise = measure (noisy);
+  Request request = request_for (backend, ACUITY_PHOTO_FAST);
+  g_autoptr (Picture) whole = denoise (&request, noisy);
+  g_autoptr (Picture) cut = NULL;
+  double squares[2] = { 0 };
+  double shift = 0;
+  int count = 0;
+
+  for (int y = 0; y < all.height; y++)
+    for (int x = 0; x < all.width; x++)
+      picture_at (noisy, x, y)[1] = hypot (x - 60, y - 35) < 32;
+  request.noise = &noise;
+  cut = denoise (&request, noisy);
+  denoise_into (&request, noisy, all, (AcuityJob){ 2, 1 << 28, 1 << 28, 43, 70 }, tiled);
+  assert_pictures_match (tiled, cut, 0, 0);
+
+  for (int y = 0; y < all.height; y++)
+    for (int x = 0; x < all.width; x++)
+      if (hypot (x - 60, y - 35) >= 31 && picture_at (noisy, x, y)[1] > 0)
+        {
+          squares[0] += pow (*picture_at (whole, x, y) - *picture_at (scene, x, y), 2);
+          squares[1] += pow (*picture_at (cut, x, y) - *picture_at (scene, x, y), 2);
+          shift += *picture_at (cut, x, y) - *picture_at (whole, x, y);
+          count++;
+        }
+  g_assert_cmpfloat (sqrt (squares[1] / count), <, sqrt (squares[0] / count) + 5 * LEVEL);
+  g_assert_cmpfloat (fabs (shift / count), <, 3 * LEVEL);
+}
+
+/* Wherever it lies, and whatever is hidden around it. */
+static void
+test_small_subject (void)
+{
+  const AcuityRect all = { 0, 0, 2500, 1700 };
+  g_autoptr (Picture) scene = scene_new (100, 90, 2);
+  g_autoptr (Picture) subject = with_noise (scene, 10 * LEVEL, 1);
+  g_autoptr (Picture) layer = picture_new (all.width, all.height, 2);
+  AcuityPhotoNoise noise;
+
+  picture_fill_channel (layer, 0, all, 0.5F);
+  for (int turn = 0; turn < 5; turn++)
+    {
+      picture_fill_channel (layer, 1, all, 0);
+      for (int y = 0; y < subject->height; y++)
+        memcpy (picture_at (layer, 600 * turn, 402 * turn + y), picture_at (subject, 0, y),
+                sizeof (float) * 2 * subject->width);
+      noise = measure (layer);
+      g_assert_cmpfloat_with_epsilon (sqrtf (acuity_photo_noise_summarize (&noise, 0).overall),
+                                      10 * LEVEL, 1.5 * LEVEL);
+    }
+  picture_fill_channel (layer, 1, all, 0);
+  noise = measure (layer);
+  g_assert_cmpfloat (acuity_photo_noise_summarize (&noise, 0).overall, ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
   tests_init (&argc, &argv);
   g_test_add_func ("/noise/white", test_white_noise);
   g_test_add_func ("/noise/large-layer", test_large_layer);
+  g_test_add_func ("/noise/small-subject", test_small_subject);
   g_test_add_func ("/noise/by-brightness", test_noise_by_brightness);
   g_test_add_func ("/noise/correlated", test_correlated_noise);
   g_test_add_func ("/noise/blotches", test_blotches);
@@ -373,6 +441,7 @@ main (int argc, char **argv)
   tests_add_for_backends ("has-no-seams", test_has_no_seams);
   tests_add_for_backends ("tiny-layers", test_tiny_layers);
   tests_add_for_backends ("extreme-values", test_extreme_values);
+  tests_add_for_backends ("cut-out", test_cut_out);
   tests_add_for_backends ("changes-nothing", test_changes_nothing);
   return g_test_run ();
 }
