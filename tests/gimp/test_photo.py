@@ -153,3 +153,70 @@ def test_a_selection_gets_the_whole_layers_result(gimp, device, rng):
     assert said["layers"] == "2"
     assert_array_equal(gimp.read("part.tif")[..., :3], expected)
     assert_array_equal(gimp.read("source.tif"), noisy / 255)
+
+
+def test_a_small_subject_is_denoised_and_hidden_colour_stays(gimp, device, rng):
+    """None of the places at which an opaque layer of this size is measured meets the subject."""
+    truth = scene(110, 100)
+    noisy = to_bytes(truth + rng.normal(0, 0.08, truth.shape))
+    subject = np.s_[10:110, 140:250]
+    layer = rng.integers(0, 256, (1200, 1700, 4), np.uint8)
+    layer[..., 3] = 0
+    layer[subject] = np.dstack([noisy, np.full((100, 110), 255)])
+    gimp.write("in.tif", layer)
+    part = "(gimp-image-select-rectangle image CHANNEL-OP-REPLACE 100 0 200 150)"
+    settings = {"quality": "fast", "device": device}
+    gimp.run(
+        *(
+            f"""(define image (open "in.tif")) {part} {denoise(output=output, **settings)}
+                (export-drawable (top image) "{output}.tif")"""
+            for output in ("replace", "new-layer")
+        )
+    )
+    alone = denoise_each(gimp, {"alone": (noisy, settings)})["alone"]
+    hidden = layer[..., 3] == 0
+    for name in "replace", "new-layer":
+        result = gimp.read(f"{name}.tif")
+        assert_array_equal(result[hidden], layer[hidden] / 255)
+        found = psnr(result[subject][..., :3], truth)
+        assert found > max(psnr(noisy / 255, truth) + 3, psnr(alone, truth) - 1)
+
+
+def test_hidden_colour_stays_at_every_precision(gimp, device, rng):
+    pixels = rng.random((40, 50, 4), np.float32)
+    pixels[..., 3] = rng.random((40, 50)) > 0.3
+    pictures = {
+        "bytes": to_bytes(pixels),
+        "words": (pixels * 65535).astype(np.uint16),
+        "floats": pixels,
+        "grey": to_bytes(pixels[..., 2:]),
+    }
+    settings = {"noise": "manual", "sigma": 60, "quality": "fast", "device": device}
+    results = denoise_each(gimp, {name: (p, settings) for name, p in pictures.items()})
+    hidden = pixels[..., 3] == 0
+    for name, result in results.items():
+        before = gimp.read(f"{name}.tif")
+        assert_array_equal(result[hidden], before[hidden], err_msg=name)
+        assert np.abs(result - before)[~hidden].mean() > 0.02, name
+
+
+def test_the_live_filter_measures_a_subject_that_comes_later(gimp, rng):
+    noisy = to_bytes(rng.normal(0.5, 0.08, (100, 110, 1)))
+    gimp.write("subject.tif", noisy)
+    gimp.write("empty.tif", np.zeros((1200, 1700, 2), np.uint8))
+    shown = """(gimp-image-resize image 110 100 -140 -10)
+      (export-drawable (car (gimp-layer-new-from-visible image image "")) "{}")
+      (gimp-image-resize image 1700 1200 140 10)"""
+    gimp.run(
+        '(gimp-edit-copy (vector (top (open "subject.tif"))))',
+        '(define image (open "empty.tif")) (define layer (top image))',
+        """(gimp-drawable-append-new-filter layer "acuity:denoise-photo" "" LAYER-MODE-REPLACE 1.0
+             #:quality "fast")""",
+        shown.format("before.tif"),
+        "(define pasted (vector-ref (car (gimp-edit-paste layer FALSE)) 0))",
+        "(gimp-layer-set-offsets pasted 140 10) (gimp-floating-sel-anchor pasted)",
+        shown.format("after.tif"),
+    )
+    after = gimp.read("after.tif")
+    assert not gimp.read("before.tif")[..., 1].any() and after[..., 1].all()
+    assert after[..., 0].std() < 0.02
