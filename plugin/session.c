@@ -106,7 +106,8 @@ describe_sink (AcuitySession *session, AcuityResult *result, AcuityOrderSink *si
                              slot_of (session, result->drawable),
                              { place.x - own.x, place.y - own.y, place.width, place.height },
                              place.x,
-                             place.y };
+                             place.y,
+                             result->is_widened };
   if (session->workshop && result->into != ACUITY_INTO_RENEWED)
     acuity_workshop_put (session->workshop, result->slot,
                          result->into == ACUITY_INTO_MERGE
@@ -130,7 +131,8 @@ limit_tile_cache (const AcuitySession *session, const AcuityOrder *order,
   guint64 pixels = MAX ((guint64)gegl_buffer_get_width (first) * 4096, order->n_inputs * mib / 2);
   guint64 bytes = pixels * babl_format_get_bytes_per_pixel (gegl_buffer_get_format (first));
 
-  if (result && result->into == ACUITY_INTO_RENEWED)
+  if (result && result->into == ACUITY_INTO_RENEWED
+      && order->filter->product != ACUITY_MAKES_ONE_LAYER)
     bytes = 1024 * mib;
   else if (order->filter->product == ACUITY_MAKES_MOVES)
     bytes = 384 * mib;

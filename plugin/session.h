@@ -27,8 +27,9 @@ typedef struct
 {
   GimpDrawable *drawable; /* It gives the format. NULL for a filter that makes no pixels. */
   AcuityInto into;
-  AcuityRect place; /* In the image. */
-  int slot;         /* Set by the run. */
+  AcuityRect place;    /* In the image. */
+  int slot;            /* Set by the run. */
+  gboolean is_widened; /* The renewed drawable will have 16 bits, where this one has 8. */
 } AcuityResult;
 
 typedef struct

@@ -2,6 +2,7 @@
 #include "core/error.h"
 #include "plugin/align/marks.h"
 #include "plugin/align/move.h"
+#include "plugin/align/unaligned.h"
 #include "plugin/layers.h"
 #include "plugin/procedure.h"
 #include "plugin/progress.h"
@@ -10,6 +11,7 @@
 typedef struct
 {
   const AcuityCall *call;
+  AcuityShown *shown;
   AcuityRoster roster;
   AcuityAlignSettings settings;
   gboolean has_matched; /* So the session knows the layers' points. */
@@ -22,9 +24,12 @@ static const AcuityAlignment *
 match (gpointer data, int reference, AcuityJob *job, GError **error)
 {
   Task *task = data;
-  AcuityOrder order = { &acuity_align_filter, &task->settings, (GimpDrawable **)task->roster.layers,
-                        task->roster.count, .keeps_facts = task->has_matched };
+  g_autofree GimpDrawable **frames = g_new (GimpDrawable *, task->roster.count);
+  AcuityOrder order = { &acuity_align_filter, &task->settings, frames, task->roster.count,
+                        .keeps_facts = task->has_matched };
 
+  for (int i = 0; i < task->roster.count; i++)
+    frames[i] = acuity_shown_get (task->shown, GIMP_DRAWABLE (task->roster.layers[i]), FALSE);
   acuity_params_read (acuity_align_params, G_OBJECT (task->call->config), &task->settings);
   task->settings.reference = reference;
   task->has_matched = TRUE;
@@ -101,6 +106,20 @@ list_failures (const Task *task, GString *lines, GError **error)
 }
 
 static void
+list_baked (const AcuityMove *move, GString *lines)
+{
+  for (guint i = 0; move->baked && i < move->baked->len; i++)
+    {
+      g_autofree char *name = gimp_item_get_name (move->baked->pdata[i]);
+
+      g_string_append (lines, lines->len > 0 ? "\n" : "");
+      g_string_append_printf (
+          lines, _ ("The live filters of \"%s\" were merged, since their selection cannot move."),
+          name);
+    }
+}
+
+static void
 commit (const Task *task, AcuityMove *move, GimpLayer *marks)
 {
   GimpImage *image = task->roster.image;
@@ -108,6 +127,9 @@ commit (const Task *task, AcuityMove *move, GimpLayer *marks)
   gimp_image_undo_group_start (image);
   if (task->settings.apply)
     acuity_move_commit (move);
+  for (int i = 0; task->settings.apply && i < task->roster.count; i++)
+    acuity_layer_set_unaligned (task->roster.layers[i],
+                                task->alignments[i].verdict != ACUITY_VERDICT_ALIGNED);
   if (marks)
     acuity_insert_overlay (image, marks);
   gimp_image_undo_group_end (image);
@@ -117,8 +139,8 @@ static gboolean
 align (Task *task, GError **error)
 {
   const AcuityRoster *roster = &task->roster;
-  g_autoptr (GString) failures = g_string_new (NULL);
-  g_auto (AcuityMove) move = { task->call->session, roster,
+  g_autoptr (GString) notes = g_string_new (NULL);
+  g_auto (AcuityMove) move = { task->call->session, roster, task->shown,
                                .canvas = { 0, 0, gimp_image_get_width (roster->image),
                                            gimp_image_get_height (roster->image) } };
   GimpLayer *marks = NULL;
@@ -126,7 +148,7 @@ align (Task *task, GError **error)
 
   acuity_progress_start (&task->job, _ ("Matching layers"));
   ok = match (task, task->settings.reference, &task->job, error)
-       && list_failures (task, failures, error);
+       && list_failures (task, notes, error);
   if (ok && task->settings.apply)
     {
       gimp_progress_set_text (_ ("Transforming layers"));
@@ -138,8 +160,9 @@ align (Task *task, GError **error)
 
   if (ok && (task->settings.apply || marks))
     commit (task, &move, marks);
-  if (ok && failures->len > 0)
-    acuity_tell (failures->str);
+  list_baked (&move, notes);
+  if (ok && notes->len > 0)
+    acuity_tell (notes->str);
   return ok;
 }
 
@@ -165,7 +188,8 @@ set_results (const Task *task, GimpDrawable **drawables, GimpValueArray *values)
 static gboolean
 run (const AcuityCall *call, GError **error)
 {
-  Task task = { call, .job = ACUITY_JOB_INIT (acuity_thread_count ()) };
+  g_autoptr (AcuityShown) shown = acuity_shown_new ();
+  Task task = { call, shown, .job = ACUITY_JOB_INIT (acuity_thread_count ()) };
   gboolean ok = prepare (&task, error) && check_locks (&task, error) && align (&task, error);
 
   if (ok)

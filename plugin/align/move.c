@@ -3,7 +3,7 @@
 #include "core/filters/align/canvas.h"
 #include "core/filters/align/resample.h"
 #include "core/lane.h"
-#include "plugin/layers.h"
+#include "plugin/align/confined.h"
 
 /* A drawable's new pixels, until the commit. A mask's follow its layer's. */
 typedef struct
@@ -14,45 +14,56 @@ typedef struct
 
 /* ---- Computing ---- */
 
+/* `source` has the pixels, and the matrix leads from the image as it is to the aligned one. */
 static gboolean
-add_parcel (AcuityMove *move, Parcel parcel, const AcuityResampleSettings *settings, AcuityJob *job,
-            GError **error)
+add_parcel (AcuityMove *move, Parcel parcel, GimpDrawable *source, AcuityResampleSettings settings,
+            AcuityJob *job, GError **error)
 {
+  const AcuityRect old = acuity_drawable_place (source);
   const AcuityRect place = parcel.result.place;
-  g_autoptr (GPtrArray) reports
-      = acuity_session_run (move->session,
-                            &(AcuityOrder){ &acuity_resample_filter,
-                                            settings,
-                                            &parcel.drawable,
-                                            1,
-                                            { 0, 0, place.width, place.height } },
-                            &parcel.result, job, error);
+  g_autoptr (GPtrArray) reports = NULL;
 
+  settings.matrix = acuity_matrix_multiply (
+      acuity_matrix_shift (-place.x, -place.y),
+      acuity_matrix_multiply (settings.matrix, acuity_matrix_shift (old.x, old.y)));
+  reports = acuity_session_run (
+      move->session,
+      &(AcuityOrder){
+          &acuity_resample_filter, &settings, &source, 1, { 0, 0, place.width, place.height } },
+      &parcel.result, job, error);
   g_array_append_val (move->parcels, parcel);
   return reports != NULL;
 }
 
+/* The pixels that the layer is to have in its new place: its own, unless it must be baked. */
+static GimpDrawable *
+choose_source (AcuityMove *move, GimpLayer *layer)
+{
+  if (!acuity_has_confined_filters (layer, move->shown))
+    return GIMP_DRAWABLE (layer);
+  g_ptr_array_add (move->baked, layer);
+  return acuity_shown_get (move->shown, GIMP_DRAWABLE (layer), TRUE);
+}
+
 /* `model` has the format of an aligned layer. */
 static gboolean
-add_layer (AcuityMove *move, int index, const AcuityAlignment *alignment, GimpDrawable *model,
-           AcuityDevice device, AcuityJob *job, GError **error)
+add_layer (AcuityMove *move, GimpLayer *layer, const AcuityAlignment *alignment,
+           GimpDrawable *model, AcuityDevice device, AcuityJob *job, GError **error)
 {
-  const AcuityRect old = move->roster->places[index];
-  const AcuityRect place = acuity_canvas_place (move->rule, move->canvas, old, alignment);
-  const AcuityResampleSettings settings = {
-    acuity_matrix_multiply (
-        acuity_matrix_shift (-place.x, -place.y),
-        acuity_matrix_multiply (alignment->matrix, acuity_matrix_shift (old.x, old.y))),
-    device,
-  };
-  GimpLayer *layer = move->roster->layers[index];
+  const AcuityResampleSettings settings = { alignment->matrix, device };
+  g_autofree char *name = gimp_item_get_name (GIMP_ITEM (layer));
+  GimpDrawable *source = choose_source (move, layer);
   GimpDrawable *mask = GIMP_DRAWABLE (gimp_layer_get_mask (layer));
+  AcuityRect place;
 
-  return add_parcel (move, (Parcel){ GIMP_DRAWABLE (layer), { model, ACUITY_INTO_RENEWED, place } },
-                     &settings, job, error)
+  return acuity_canvas_place (move->rule, move->canvas, acuity_drawable_place (source), alignment,
+                              name, &place, error)
+         && add_parcel (move,
+                        (Parcel){ GIMP_DRAWABLE (layer), { model, ACUITY_INTO_RENEWED, place } },
+                        source, settings, job, error)
          && (!mask
-             || add_parcel (move, (Parcel){ mask, { mask, ACUITY_INTO_RENEWED, place } }, &settings,
-                            job, error));
+             || add_parcel (move, (Parcel){ mask, { mask, ACUITY_INTO_RENEWED, place } }, mask,
+                            settings, job, error));
 }
 
 gboolean
@@ -68,12 +79,17 @@ acuity_move_prepare (AcuityMove *move, const AcuityAlignment *alignments,
   move->rule = settings->canvas;
   move->reference = settings->reference;
   move->parcels = g_array_new (FALSE, FALSE, sizeof (Parcel));
+  move->baked = g_ptr_array_new ();
   ok = acuity_canvas_choose (move->rule, move->canvas, roster->places, alignments, roster->count,
                              &move->canvas, error);
   for (int i = 0; ok && i < roster->count; i++, stretch.start += stretch.share)
     if (i != move->reference && alignments[i].verdict == ACUITY_VERDICT_ALIGNED)
-      ok = add_layer (move, i, &alignments[i], GIMP_DRAWABLE (model), settings->device, &own_job,
-                      error);
+      ok = add_layer (move, roster->layers[i], &alignments[i], GIMP_DRAWABLE (model),
+                      settings->device, &own_job, error);
+  /* A new corner of the canvas moves the reference too. */
+  if (ok && (move->canvas.x != 0 || move->canvas.y != 0)
+      && !acuity_find_move_lock (roster->layers[move->reference]))
+    choose_source (move, roster->layers[move->reference]);
   job->notice = own_job.notice;
   gimp_item_delete (GIMP_ITEM (model));
   return ok;
@@ -97,6 +113,7 @@ set_bounds (GimpLayer *layer, AcuityRect place)
 static void
 renew (GimpLayer *layer, AcuityRect place)
 {
+  acuity_layer_rasterize (layer);
   set_bounds (layer, (AcuityRect){ place.x, place.y, 1, 1 });
   gimp_layer_add_alpha (layer);
   set_bounds (layer, place);
@@ -108,6 +125,9 @@ acuity_move_commit (AcuityMove *move)
   GimpLayer *reference = move->roster->layers[move->reference];
   AcuityRect canvas = move->canvas;
 
+  for (guint i = 0; i < move->baked->len; i++)
+    acuity_layer_bake (move->baked->pdata[i],
+                       acuity_shown_get (move->shown, move->baked->pdata[i], TRUE));
   for (guint i = 0; i < move->parcels->len; i++)
     {
       const Parcel *parcel = &g_array_index (move->parcels, Parcel, i);
@@ -126,4 +146,5 @@ void
 acuity_move_clear (AcuityMove *move)
 {
   g_clear_pointer (&move->parcels, g_array_unref);
+  g_clear_pointer (&move->baked, g_ptr_array_unref);
 }

@@ -3,20 +3,23 @@
 #pragma once
 
 #include "plugin/align/roster.h"
+#include "plugin/layers.h"
 #include "plugin/session.h"
 
 typedef struct
 {
   AcuitySession *session;
   const AcuityRoster *roster;
+  AcuityShown *shown;
   AcuityCanvasRule rule;
   AcuityRect canvas; /* In the image's coordinates before the move. */
   int reference;
   GArray *parcels;
+  GPtrArray *baked; /* The layers whose live filters cannot follow them, and become pixels. */
 } AcuityMove;
 
-/* Resamples the layers and their masks, and changes nothing in the image. `move` has its session
- * and its roster, and the canvas as it is. */
+/* Resamples the layers and their masks, and changes nothing in the image. `move` has its session,
+ * its roster and its `shown`, and the canvas as it is. */
 gboolean acuity_move_prepare (AcuityMove *move, const AcuityAlignment *alignments,
                               const AcuityAlignSettings *settings, AcuityJob *job, GError **error);
 /* Within an undo group. */

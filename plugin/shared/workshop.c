@@ -136,6 +136,16 @@ acuity_workshop_get (const AcuityWorkshop *workshop, int slot)
 
 /* ---- Running ---- */
 
+static const Babl *
+sink_format (const AcuityWorkshop *workshop, const AcuityOrderSink *sink)
+{
+  const Babl *model = find (workshop, sink->model)->format;
+  g_autoptr (GString) encoding = g_string_new (babl_format_get_encoding (model));
+
+  g_string_replace (encoding, " u8", " u16", 1);
+  return sink->is_widened ? babl_format_with_space (encoding->str, model) : model;
+}
+
 static AcuityLayer
 open_sink (AcuityWorkshop *workshop, const AcuityOrderSink *sink, AcuityBufferSurface *surface)
 {
@@ -146,7 +156,7 @@ open_sink (AcuityWorkshop *workshop, const AcuityOrderSink *sink, AcuityBufferSu
     return (AcuityLayer){ NULL };
   if (!find (workshop, sink->slot))
     acuity_workshop_put (workshop, sink->slot,
-                         gegl_buffer_new (&extent, find (workshop, sink->model)->format), TRUE);
+                         gegl_buffer_new (&extent, sink_format (workshop, sink)), TRUE);
   whole = find (workshop, sink->slot);
   acuity_buffer_surface_init (surface, whole->buffer, &extent, whole->format,
                               whole->surface.any_thread);

@@ -22,6 +22,7 @@ typedef struct
   int model;
   AcuityRect extent; /* In that buffer. */
   int x, y;
+  gboolean is_widened; /* A new buffer has 16 bits, where the model has 8. */
 } AcuityOrderSink;
 
 typedef struct

@@ -2,23 +2,57 @@
 
 #include "core/error.h"
 #include "core/rect.h"
-#include "plugin/layers.h"
+#include "plugin/align/unaligned.h"
 
 /* ---- Choosing ---- */
 
-static void
-add_layer (AcuityStackChoice *choice, GimpDrawable *layer, AcuityRect canvas)
+static AcuityRect
+part_on_canvas (const AcuityStackChoice *choice, GimpLayer *layer)
 {
-  AcuityRect part = acuity_rect_intersect (acuity_drawable_place (layer), canvas);
-
-  if (part.width == 0 || part.height == 0)
-    return;
-  choice->area = choice->layers->len > 0 ? acuity_rect_unite (choice->area, part) : part;
-  g_ptr_array_add (choice->layers, layer);
+  return acuity_rect_intersect (acuity_drawable_place (GIMP_DRAWABLE (layer)),
+                                (AcuityRect){ 0, 0, gimp_image_get_width (choice->image),
+                                              gimp_image_get_height (choice->image) });
 }
 
 static void
-add_item (AcuityStackChoice *choice, GimpItem *item, AcuityRect canvas, GHashTable *seen)
+find_area (AcuityStackChoice *choice)
+{
+  for (guint i = 0; i < choice->layers->len; i++)
+    {
+      AcuityRect part = part_on_canvas (choice, choice->layers->pdata[i]);
+
+      choice->area = i > 0 ? acuity_rect_unite (choice->area, part) : part;
+    }
+}
+
+static GimpLayer *
+as_it_shows (AcuityStackChoice *choice, GimpLayer *layer)
+{
+  if (!acuity_is_shaped_by_groups (layer))
+    return GIMP_LAYER (acuity_shown_get (choice->shown, GIMP_DRAWABLE (layer), TRUE));
+  if (!choice->stage)
+    choice->stage = acuity_stage_new (choice->image);
+  return acuity_stage_draw (choice->stage, layer);
+}
+
+static void
+add_layer (AcuityStackChoice *choice, GimpLayer *layer)
+{
+  const AcuityRect part = part_on_canvas (choice, layer);
+  int index = (int)(choice->layers->len - choice->unaligned->len);
+
+  if (part.width == 0 || part.height == 0)
+    return;
+  if (acuity_layer_is_unaligned (layer))
+    {
+      g_ptr_array_add (choice->unaligned, gimp_item_get_name (GIMP_ITEM (layer)));
+      index = -1;
+    }
+  g_ptr_array_insert (choice->layers, index, as_it_shows (choice, layer));
+}
+
+static void
+add_item (AcuityStackChoice *choice, GimpItem *item, GHashTable *seen)
 {
   g_autofree GimpItem **children = NULL;
 
@@ -27,10 +61,10 @@ add_item (AcuityStackChoice *choice, GimpItem *item, AcuityRect canvas, GHashTab
   if (gimp_item_is_group (item))
     children = gimp_item_get_children (item);
   else
-    add_layer (choice, GIMP_DRAWABLE (item), canvas);
+    add_layer (choice, GIMP_LAYER (item));
   for (int i = 0; children && children[i]; i++)
     if (gimp_item_get_visible (children[i]))
-      add_item (choice, children[i], canvas, seen);
+      add_item (choice, children[i], seen);
 }
 
 static gboolean
@@ -50,10 +84,10 @@ gboolean
 acuity_stack_choose (AcuityStackChoice *choice, GimpImage *image, GimpDrawable **drawables,
                      GError **error)
 {
-  const AcuityRect canvas = { 0, 0, gimp_image_get_width (image), gimp_image_get_height (image) };
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
 
-  *choice = (AcuityStackChoice){ g_ptr_array_new () };
+  *choice = (AcuityStackChoice){ image, g_ptr_array_new (), g_ptr_array_new_with_free_func (g_free),
+                                 .shown = acuity_shown_new () };
   if (gimp_image_get_base_type (image) == GIMP_INDEXED)
     return acuity_refuse (error,
                           _ ("The image has indexed colors. Choose Image > Mode > RGB first."));
@@ -64,11 +98,41 @@ acuity_stack_choose (AcuityStackChoice *choice, GimpImage *image, GimpDrawable *
     {
       if (!check_item (GIMP_ITEM (drawables[i]), image, error))
         return FALSE;
-      add_item (choice, GIMP_ITEM (drawables[i]), canvas, seen);
+      add_item (choice, GIMP_ITEM (drawables[i]), seen);
     }
+  find_area (choice);
   /* What holds for every mode. */
   return acuity_stack_check (ACUITY_STACK_MEAN, (int)choice->layers->len, choice->area.width,
                              choice->area.height, error);
+}
+
+gboolean
+acuity_stack_leave_out_unaligned (AcuityStackChoice *choice, GString *note, GError **error)
+{
+  if (choice->unaligned->len == 0)
+    return TRUE;
+  for (guint i = 0; i < choice->unaligned->len; i++)
+    {
+      g_string_append_printf (note, _ ("\"%s\" is left out, since it could not be aligned."),
+                              (const char *)choice->unaligned->pdata[i]);
+      g_string_append_c (note, '\n');
+    }
+  g_string_append (note, _ ("To stack such layers all the same, turn on \"Include unaligned "
+                            "layers\" (include-unaligned)."));
+  g_ptr_array_set_size (choice->layers, (int)(choice->layers->len - choice->unaligned->len));
+  g_ptr_array_set_size (choice->unaligned, 0);
+  find_area (choice);
+  return choice->layers->len >= 2
+         || acuity_refuse (error, _ ("Fewer than two layers remain to be stacked. %s"), note->str);
+}
+
+void
+acuity_stack_choice_clear (AcuityStackChoice *choice)
+{
+  g_clear_pointer (&choice->layers, g_ptr_array_unref);
+  g_clear_pointer (&choice->unaligned, g_ptr_array_unref);
+  g_clear_pointer (&choice->shown, acuity_shown_free);
+  g_clear_pointer (&choice->stage, acuity_stage_free);
 }
 
 /* ---- Reading ---- */

@@ -2,24 +2,32 @@
 #pragma once
 
 #include "core/filters/stack/stack.h"
-
-#include <libgimp/gimp.h>
+#include "plugin/layers.h"
+#include "plugin/stack/groups.h"
 
 typedef struct
 {
-  GPtrArray *layers; /* GimpLayer, each once, and each with some part on the canvas. */
-  AcuityRect area;   /* What they span of the canvas. */
+  GimpImage *image;
+  /* GimpLayer, each once, and each with some part on the canvas. Where live filters or groups
+   * change a layer's look, a copy that has that look stands in for it. */
+  GPtrArray *layers;
+  GPtrArray *unaligned; /* The names of the last of them, which Align Layers could not align. */
+  AcuityRect area;      /* What they span of the canvas. */
+
+  AcuityShown *shown; /* These two own the copies. The stage may be NULL. */
+  AcuityStage *stage;
 } AcuityStackChoice;
 
 /* A group stands for its visible layers. Refuses, by name, whatever cannot be stacked. */
 gboolean acuity_stack_choose (AcuityStackChoice *choice, GimpImage *image, GimpDrawable **drawables,
                               GError **error);
 
-static inline void
-acuity_stack_choice_clear (AcuityStackChoice *choice)
-{
-  g_clear_pointer (&choice->layers, g_ptr_array_unref);
-}
+/* Drops the unaligned layers, and makes `note` name them, unless there are none. Refuses where too
+ * few are left. */
+gboolean acuity_stack_leave_out_unaligned (AcuityStackChoice *choice, GString *note,
+                                           GError **error);
+
+void acuity_stack_choice_clear (AcuityStackChoice *choice);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AcuityStackChoice, acuity_stack_choice_clear)
 

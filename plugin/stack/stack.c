@@ -23,36 +23,77 @@ compute (const AcuityCall *call, const AcuityStackChoice *choice,
   return reports != NULL;
 }
 
-/* The layer stays outside the image until it is whole. */
+/* The precision with 16 bits and the image's tone curve, unless the image has more than 8. */
+static GimpPrecision
+raised_precision (GimpImage *image)
+{
+  const GimpPrecision own = gimp_image_get_precision (image);
+
+  switch (own)
+    {
+    case GIMP_PRECISION_U8_LINEAR:
+      return GIMP_PRECISION_U16_LINEAR;
+    case GIMP_PRECISION_U8_NON_LINEAR:
+      return GIMP_PRECISION_U16_NON_LINEAR;
+    case GIMP_PRECISION_U8_PERCEPTUAL:
+      return GIMP_PRECISION_U16_PERCEPTUAL;
+    default:
+      return own;
+    }
+}
+
+static gboolean
+can_raise (GimpImage *image)
+{
+  return raised_precision (image) != gimp_image_get_precision (image);
+}
+
+/* Returns the layer that holds the result. A widened one was made from the layers while they had 8
+ * bits, which are the quickest to read, and its drawable was only a model. */
 static GimpLayer *
-stack (const AcuityCall *call, const AcuityStackChoice *choice, GError **error)
+commit (const AcuityCall *call, const AcuityResult *result, const char *name)
 {
   GimpImage *image = call->image;
-  AcuityResult result = { .into = ACUITY_INTO_NEW, .place = choice->area };
-  g_autofree char *name = NULL;
-  AcuityStackSettings settings;
-  GimpLayer *layer;
-
-  acuity_params_read (acuity_stack_params, G_OBJECT (call->config), &settings);
-  /* Translators: a layer's name, such as "Median of 8 layers". */
-  name = g_strdup_printf (
-      g_dngettext (GETTEXT_PACKAGE, "%s of %u layer", "%s of %u layers", choice->layers->len),
-      acuity_stack_mode_label (settings.mode), choice->layers->len);
-  layer = acuity_layer_new (
-      image, name,
-      (AcuityRect){ 0, 0, gimp_image_get_width (image), gimp_image_get_height (image) });
-  result.drawable = GIMP_DRAWABLE (layer);
-  if (!compute (call, choice, &settings, &result, error))
-    {
-      gimp_item_delete (GIMP_ITEM (layer));
-      return NULL;
-    }
+  GimpLayer *layer = GIMP_LAYER (result->drawable);
 
   gimp_image_undo_group_start (image);
+  if (result->is_widened)
+    {
+      gimp_item_delete (GIMP_ITEM (layer));
+      gimp_image_convert_precision (image, raised_precision (image));
+      layer = acuity_layer_new (image, name, result->place);
+    }
   gimp_image_insert_layer (image, layer, NULL, 0);
-  acuity_session_deliver (call->session, &result, result.drawable);
+  acuity_session_deliver (call->session, result, GIMP_DRAWABLE (layer));
+  if (result->is_widened)
+    gimp_layer_resize_to_image_size (layer);
   gimp_image_undo_group_end (image);
   return layer;
+}
+
+/* The layer stays outside the image until it is whole. */
+static GimpLayer *
+stack (const AcuityCall *call, const AcuityStackChoice *choice, const AcuityStackSettings *settings,
+       GError **error)
+{
+  GimpImage *image = call->image;
+  const guint count = choice->layers->len;
+  const gboolean raises = settings->raise_precision && can_raise (image)
+                          && acuity_stack_mode_averages (settings->mode, (int)count);
+  /* Translators: a layer's name, such as "Median of 8 layers". */
+  g_autofree char *name
+      = g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s of %u layer", "%s of %u layers", count),
+                         acuity_stack_mode_label (settings->mode), count);
+  GimpLayer *layer = acuity_layer_new (
+      image, name,
+      (AcuityRect){ 0, 0, gimp_image_get_width (image), gimp_image_get_height (image) });
+  AcuityResult result = { GIMP_DRAWABLE (layer), raises ? ACUITY_INTO_RENEWED : ACUITY_INTO_NEW,
+                          choice->area, .is_widened = raises };
+
+  if (compute (call, choice, settings, &result, error))
+    return commit (call, &result, name);
+  gimp_item_delete (GIMP_ITEM (layer));
+  return NULL;
 }
 
 static gboolean
@@ -63,7 +104,8 @@ ask (const AcuityStackChoice *choice, GimpProcedureConfig *config, GError **erro
 
   return acuity_stack_dialog_run (
              config, &(AcuityStackView){ (gconstpointer)layers->data, (int)choice->layers->len,
-                                         small.width, small.height, acuity_thread_count () })
+                                         small.width, small.height, acuity_thread_count (),
+                                         (int)choice->unaligned->len, can_raise (choice->image) })
          || acuity_cancel (error);
 }
 
@@ -71,12 +113,19 @@ static gboolean
 run (const AcuityCall *call, GError **error)
 {
   g_auto (AcuityStackChoice) choice = { NULL };
+  g_autoptr (GString) note = g_string_new (NULL);
+  AcuityStackSettings settings;
   GimpLayer *result;
 
   if (!acuity_stack_choose (&choice, call->image, call->drawables, error)
       || (call->run_mode == GIMP_RUN_INTERACTIVE && !ask (&choice, call->config, error)))
     return FALSE;
-  result = stack (call, &choice, error);
+  acuity_params_read (acuity_stack_params, G_OBJECT (call->config), &settings);
+  if (!settings.include_unaligned && !acuity_stack_leave_out_unaligned (&choice, note, error))
+    return FALSE;
+  result = stack (call, &choice, &settings, error);
+  if (result && note->len > 0)
+    acuity_tell (note->str);
   g_value_set_object (gimp_value_array_index (call->results, 1), result);
   return result != NULL;
 }

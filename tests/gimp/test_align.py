@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from harness import Gimp, Raw, arguments
 from scipy import ndimage
+from stack_oracle import stack
 from warps import Scene, corner_error, for_opencv, random_matrix, shift
 
 SIZE = 480, 360
@@ -70,6 +71,19 @@ def bounds(index):
 
 def export(index, name="out.tif"):
     return f'(export-drawable {layer(index)} "{name}")'
+
+
+def export_visible(name="out.tif"):
+    return f'(export-drawable (car (gimp-layer-new-from-visible image image "")) "{name}")'
+
+
+def invert(index):
+    operation = '"gegl:invert-gamma" "" LAYER-MODE-REPLACE 1.0'
+    return f"(gimp-drawable-append-new-filter {layer(index)} {operation})"
+
+
+def count_filters(index):
+    return f"(vector-length (car (gimp-drawable-get-filters {layer(index)})))"
 
 
 def numbers(text):
@@ -142,12 +156,16 @@ def test_pixels_and_mask_move_whatever_is_selected(gimp, rng, scene, device):
         say("r", align(device=device)),
         say("same", f"(list (- before {layer(1)}) (gimp-layer-get-opacity before) {bounds(1)})"),
         say("selection", "(gimp-selection-bounds image)"),
+        "(gimp-layer-resize-to-image-size before)",
         f"(gimp-selection-none image) (gimp-image-select-item image CHANNEL-OP-REPLACE {mask})",
         f"(gimp-layer-remove-mask before MASK-DISCARD) {export(1)} {export(0, 'reference.tif')}",
         "(gimp-drawable-fill before FILL-TRANSPARENT) (gimp-drawable-edit-fill before FILL-WHITE)",
         export(1, "mask.tif"),
     )
-    assert numbers(said["same"]).tolist() == [0, 60, 0, 0, *SIZE]
+    corners = np.array([[[0, 0], [SIZE[0], 0], SIZE, [0, SIZE[1]]]], float)
+    corners = cv2.perspectiveTransform(corners, results(said["r"])[0][0])[0]
+    low, high = np.floor(corners.min(axis=0)), np.ceil(corners.max(axis=0))
+    assert numbers(said["same"]).tolist() == [0, 60, *low, *(high - low)]
     assert numbers(said["selection"]).tolist() == [1, 100, 80, 300, 230]
     assert (gimp.read("reference.tif") == frames[0] / 255).all()
 
@@ -217,6 +235,34 @@ def test_the_canvas_is_cropped_or_expanded(gimp, scene):
     assert rms(out[..., :3], frames[0][31:349, 21:472] / 255) < 5 / 255
 
 
+def test_a_kept_canvas_loses_nothing_and_pads_nothing(gimp, scene):
+    """One frame moves partly off the canvas, and a small one far across it."""
+    small = scene.frame(shift(330.5, 240.5), size=(140, 110), seed=2)
+    moved = scene.frame(shift(30.5, -20.5), seed=1)
+    said = gimp.run(
+        load(gimp, [scene.frame(), moved, small]),
+        f"(gimp-layer-set-offsets {layer(2)} 0 0)",
+        align(model="translation"),
+        say("bounds", f"(list {bounds(1)} {bounds(2)} (gimp-image-get-width image))"),
+        export(1),
+    )
+    assert numbers(said["bounds"]).tolist() == [30, -21, 481, 361, 330, 240, 141, 111, 480]
+    out = gimp.read("out.tif")[1:-1, 1:-1]
+    how = {"flags": cv2.INTER_LANCZOS4, "borderMode": cv2.BORDER_REPLICATE}
+    expected = cv2.warpPerspective(moved, shift(-0.5, -0.5), (479, 359), **how) / 255
+    assert (out[..., 3] == 1).all()
+    for off_canvas in np.s_[:20, :, :3], np.s_[:, -30:, :3]:
+        assert rms(out[off_canvas], expected[off_canvas]) < 0.6 / 255
+
+
+def test_a_value_that_is_no_number_stays_one_value(gimp, scene, device):
+    frames = [(scene.frame(m) / 255).astype(np.float32) for m in (None, shift(4.3, 2.2))]
+    spots = np.arange(20, 330, 10)
+    frames[1][spots, spots, 1] = np.nan
+    gimp.run(load(gimp, frames), align(device=device), export(1))
+    assert np.argwhere(~np.isfinite(gimp.read("out.tif"))).tolist() == [[s, s, 1] for s in spots]
+
+
 def test_frames_out_of_reach_are_chained(gimp):
     """The ends share no part of the scene, and one frame's partner comes later in the order."""
     scene = Scene((1100, 300), margin=0)
@@ -272,6 +318,34 @@ def test_what_does_not_match_is_named_and_left_alone(gimp, rng, scene):
     assert "4.tif" in said["blank"] and "too little detail" in said["blank"]
 
 
+def test_what_does_not_match_is_not_stacked_unless_asked_for(gimp, scene):
+    frames = [scene.frame(), scene.frame(seed=1), Scene(SIZE, seed=1).frame()]
+
+    def stacked(name, drawables=None, **settings):
+        call = stack(drawables or layers(0, 1, 2), space="perceptual", **settings)
+        return f'(define new {call}) {say(name, "(name-of new)")} (export-drawable new "{name}.tif")'
+
+    said = gimp.run(
+        load(gimp, frames),
+        align(apply=False),
+        stacked("measured", raise_precision=False),
+        align(layers(0, 1, 2)),
+        '(gimp-file-save RUN-NONINTERACTIVE image (path "all.xcf")) (define image (open "all.xcf"))',
+        stacked("without"),
+        stacked("with", include_unaligned=True),
+        say_error("few", stack(layers(0, 2))),
+        '(gimp-item-set-name (add-layer image "2.tif") "3.tif")',
+        align(layers(2, 3), reference=layer(3)),
+        stacked("later", layers(2, 3)),
+    )
+    counts = [said[key].split()[2] for key in ("measured", "without", "with", "later")]
+    assert counts == ["3", "2", "3", "2"]
+    assert '"2.tif" is left out' in gimp.output
+    assert all(words in said["few"] for words in ("Fewer than two", "2.tif", "include-unaligned"))
+    assert rms(gimp.read("without.tif")[..., :3], np.mean(frames[:2], axis=0) / 255) < 0.5 / 255
+    assert rms(gimp.read("with.tif")[..., :3], np.mean(frames, axis=0) / 255) < 0.5 / 255
+
+
 def test_matches_are_drawn_on_a_layer(gimp, scene):
     said = gimp.run(
         load(gimp, [scene.frame(), scene.frame(shift(50, 0))]),
@@ -310,16 +384,42 @@ def test_bad_input_is_refused_by_name(gimp, scene):
     assert results(said["locked-reference"])[1].min() > 100
 
 
-def test_a_live_filter_stays_on_its_layer(gimp, scene):
+def test_a_live_filter_counts_and_stays_on_its_layer(gimp, scene):
+    """The layer's own pixels are a negative, which matches nothing."""
+    frames = [scene.frame(), 255 - scene.frame(shift(20, 10), seed=1)]
+    said = gimp.run(
+        load(gimp, frames),
+        invert(1),
+        align(canvas="crop"),
+        say("filters", count_filters(1)),
+        export_visible(),
+    )
+    assert said["filters"] == "1"
+    assert rms(gimp.read("out.tif")[..., :3], frames[0][10:, 20:] / 255) < 5 / 255
+
+
+@pytest.mark.parametrize(("canvas", "corner"), [("keep", (0, 0)), ("crop", (20, 10))])
+def test_what_a_live_filter_s_selection_holds_moves_along(gimp, scene, canvas, corner):
     frames = [scene.frame(), scene.frame(shift(20, 10), seed=1)]
-    mode = "LAYER-MODE-REPLACE 1.0"
     gimp.run(
         load(gimp, frames),
-        f'(gimp-drawable-append-new-filter (top image) "gegl:invert-gamma" "" {mode})',
-        align(canvas="crop"),
-        '(export-drawable (car (gimp-layer-new-from-visible image image "")) "out.tif")',
+        "(gimp-image-select-rectangle image CHANNEL-OP-REPLACE 100 80 60 50)",
+        invert(0),
+        invert(1),
+        "(gimp-selection-none image)",
+        align(canvas=canvas),
+        '(gimp-file-save RUN-NONINTERACTIVE image (path "all.xcf")) (define image (open "all.xcf"))',
+        export_visible("1-out.tif"),
+        f"(gimp-item-set-visible {layer(1)} FALSE)",
+        export_visible("0-out.tif"),
     )
-    assert rms(1 - gimp.read("out.tif")[..., :3], frames[0][10:, 20:] / 255) < 5 / 255
+    assert 'The live filters of "1.tif" were merged' in gimp.output
+    assert ('The live filters of "0.tif"' in gimp.output) == (canvas == "crop")
+    for index, (x, y) in enumerate([(100, 80), (120, 90)]):
+        expected = frames[0] / 255
+        expected[y : y + 50, x : x + 60] = 1 - expected[y : y + 50, x : x + 60]
+        out = gimp.read(f"{index}-out.tif")[..., :3]
+        assert rms(out, expected[corner[1] :, corner[0] :]) < 5 / 255
 
 
 def test_the_emulated_card_agrees(gimp, emulator):

@@ -38,7 +38,10 @@ def test_statistics(gimp, rng, device, dtype, channels, tolerance):
     }
     gimp.run(
         *open_series(gimp, frames),
-        *(keep(name, device=device, **settings) for name, (settings, _) in cases.items()),
+        *(
+            keep(name, device=device, raise_precision=False, **settings)
+            for name, (settings, _) in cases.items()
+        ),
     )
     for name, (_, expected) in cases.items():
         result = gimp.read(f"{name}.tif")
@@ -46,6 +49,87 @@ def test_statistics(gimp, rng, device, dtype, channels, tolerance):
         # At 16 bits, a value may lie within a float's rounding of the clip.
         allowed = 3 if name == "clipped" else 0
         assert (np.abs(result[..., :-1] - expected) > tolerance).sum() <= allowed, name
+
+
+def test_an_average_of_bytes_keeps_its_finer_tones(gimp, rng, device):
+    """The layers cover a part of the canvas."""
+    frames = rng.integers(0, 256, (4, 70, 150, 3), np.uint8)
+    values = frames / 255
+    grey = "(gimp-image-convert-grayscale image)"
+    linear = "(gimp-image-convert-precision image PRECISION-U8-LINEAR)"
+    three = "(list->vector (cdr (layers image)))"
+    cases = {
+        "mean": ("", [], {}, "U16-NON-LINEAR"),
+        "median": ("", [], {"mode": "median", "space": "perceptual"}, "U16-NON-LINEAR"),
+        "clipped": ("", [], {"mode": "clipped-mean"}, "U16-NON-LINEAR"),
+        "focus": ("", [], {"mode": "focus"}, "U16-NON-LINEAR"),
+        "exposure": ("", [], {"mode": "exposure"}, "U16-NON-LINEAR"),
+        "grey": (grey, [], {}, "U16-NON-LINEAR"),
+        "linear": (linear, [], {}, "U16-LINEAR"),
+        "odd": ("", [three], {"mode": "median"}, "U8-NON-LINEAR"),
+        "maximum": ("", [], {"mode": "maximum"}, "U8-NON-LINEAR"),
+        "kept": ("", [], {"raise_precision": False}, "U8-NON-LINEAR"),
+    }
+    forms = [*open_series(gimp, frames), "(gimp-image-resize image 170 80 13 6)"]
+    forms.append("(define original image)")
+    for name, (before, drawables, settings, precision) in cases.items():
+        forms += [
+            f"(define image (car (gimp-image-duplicate original))) {before}",
+            keep(name, *drawables, device=device, **settings),
+            f'(say "{name}" (= (car (gimp-image-get-precision image)) PRECISION-{precision}))',
+            f'(export-drawable (top image) "{name}-top.tif")',
+        ]
+    assert gimp.run(*forms) == dict.fromkeys(cases, "#t")
+    means = {"mean": encode(decode(values).mean(axis=0)), "median": np.median(values, axis=0)}
+    for name, mean in means.items():
+        expected = np.zeros((80, 170, 4))
+        expected[6:76, 13:163] = np.dstack([mean, np.ones((70, 150))])
+        assert np.abs(gimp.read(f"{name}.tif") - expected).max() < 2e-4
+    assert np.abs(gimp.read("mean-top.tif")[..., :3] - values[-1]).max() < 1e-9
+    for name in "clipped", "focus", "exposure", "grey", "linear":
+        assert len(np.unique(gimp.read(f"{name}.tif"))) > 2 * 256, name
+
+
+def test_layers_count_as_they_show(gimp, rng):
+    """Through their live filters, and the masks and live filters of the groups around them."""
+    frames = rng.integers(0, 256, (5, 60, 90, 3), np.uint8)
+    invert = '(gimp-drawable-append-new-filter {} "gegl:invert-gamma" "" LAYER-MODE-REPLACE 1.0)'
+    images = "(vector-length (car (gimp-get-images)))"
+    said = gimp.run(
+        *open_series(gimp, frames),
+        "(define all (list->vector (reverse (layers image)))) (define (at i) (vector-ref all i))",
+        """(define (group . members)
+             (let ((new (car (gimp-group-layer-new image "group"))))
+               (gimp-image-insert-layer image new 0 0)
+               (for-each (lambda (item) (gimp-image-reorder-item image item new 0)) members)
+               new))
+           (define (mask item x width)
+             (gimp-image-select-rectangle image CHANNEL-OP-REPLACE x 0 width 60)
+             (gimp-layer-add-mask item (car (gimp-layer-create-mask item ADD-MASK-SELECTION)))
+             (gimp-selection-none image))""",
+        "(define inner (group (at 2))) (define hidden (group (at 3)))",
+        "(define outer (group (at 1) inner hidden)) (define unmasked (group (at 4)))",
+        "(mask outer 10 60) (mask inner 30 60) (mask (at 2) 0 50) (mask unmasked 0 5)",
+        "(gimp-layer-set-apply-mask unmasked FALSE) (gimp-item-set-visible hidden FALSE)",
+        "(gimp-layer-set-opacity outer 30) (gimp-layer-set-mode inner LAYER-MODE-DIFFERENCE)",
+        invert.format("(at 0)"),
+        invert.format("inner"),
+        f"(define before {images})",
+        keep("groups", "(vector (at 0) outer unmasked)", space="perceptual"),
+        "(gimp-item-set-visible outer FALSE)",
+        keep("members", "(vector (at 1) (at 2))", space="perceptual"),
+        f'(say "left" (- {images} before))',
+        '(say "filters" (vector-length (car (gimp-drawable-get-filters (at 0)))))',
+    )
+    assert said == {"left": "0", "filters": "1"}
+    values = frames / 255
+    values[[0, 2]] = 1 - values[[0, 2]]
+    weights = np.zeros((5, 60, 90, 1))
+    weights[0] = weights[1, :, 10:70] = weights[2, :, 30:50] = weights[4] = 1
+    for name, chosen in {"groups": [0, 1, 2, 4], "members": [1, 2]}.items():
+        own = weights[chosen]
+        mean = (values[chosen] * own).sum(axis=0) / np.maximum(own.sum(axis=0), 1)
+        assert np.abs(gimp.read(f"{name}.tif") - np.dstack([mean, own.max(axis=0)])).max() < 2e-4
 
 
 def test_offsets_masks_groups_and_alpha(gimp, rng, device):
@@ -164,7 +248,11 @@ def test_kernels_on_the_emulator(gimp, rng, emulator):
     modes = ["clipped-mean", "exposure"]
     gimp.run(
         *open_series(gimp, frames),
-        *(keep(f"{m}-{d}", mode=m, device=d) for m in modes for d in ("cpu", "cuda")),
+        *(
+            keep(f"{m}-{d}", mode=m, device=d, raise_precision=False)
+            for m in modes
+            for d in ("cpu", "cuda")
+        ),
         env=emulator,
     )
     assert "in place of the GPU" not in gimp.output

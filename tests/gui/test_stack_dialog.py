@@ -45,3 +45,22 @@ def test_preview_result_and_undo(batch, desktop):
     desktop.keys("ctrl+z")
     desktop.save()
     assert batch.run('(say "layers" (length (layers (open "photo.xcf"))))')["layers"] == "3"
+
+
+def test_one_undo_takes_back_the_raised_precision(batch, desktop):
+    def saved():
+        desktop.save()
+        return batch.run(
+            '(define image (open "photo.xcf")) (say "layers" (length (layers image)))',
+            '(say "bytes" (car (gimp-drawable-get-bpp (car (reverse (layers image))))))',
+        )
+
+    desktop.run_action("Merge a burst, a bracket")
+    desktop.focus(DIALOG)
+    wait_for_preview(desktop, (168, 125, 125))
+    desktop.keys("alt+o")
+    desktop.wait_until_closed(DIALOG)
+    assert saved() == {"layers": "4", "bytes": "6"}
+    desktop.focus_image()
+    desktop.keys("ctrl+z")
+    assert saved() == {"layers": "3", "bytes": "3"}

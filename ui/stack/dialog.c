@@ -21,10 +21,10 @@ static const char *const advice[] = {
 
 typedef struct
 {
-  GimpProcedureConfig *config;
+  const AcuityForm *form;
   const AcuityStackView *view;
-  GtkWidget *area, *advice;
-  GtkWidget *space, *clip, *brightness;
+  GtkWidget *area, *count, *advice;
+  GtkWidget *space, *clip, *brightness, *raise;
   AcuityBackground background;
 } Dialog;
 
@@ -34,6 +34,7 @@ typedef struct
 {
   const AcuityStackView *view;
   AcuityStackSettings settings;
+  int count;
   guint8 *pixels; /* To display. */
   GError *error;
 } Request;
@@ -57,7 +58,7 @@ compute (gpointer data, GCancellable *cancellable)
   acuity_run (&(AcuityTask){ &acuity_stack_filter,
                              &request->settings,
                              view->layers,
-                             2 * view->count,
+                             2 * request->count,
                              { &sink, format } },
               &job, &request->error);
   request->pixels = g_malloc_n (count, 4);
@@ -92,11 +93,23 @@ refresh (gpointer data, const char *name)
 {
   Dialog *dialog = data;
   Request *request = g_new0 (Request, 1);
+  g_autofree char *count = NULL;
   int mode;
 
   request->view = dialog->view;
-  acuity_params_read (acuity_stack_params, G_OBJECT (dialog->config), &request->settings);
+  acuity_params_read (acuity_stack_params, G_OBJECT (dialog->form->config), &request->settings);
   mode = request->settings.mode;
+  request->count
+      = dialog->view->count - (request->settings.include_unaligned ? 0 : dialog->view->unaligned);
+  count = g_strdup_printf (
+      g_dngettext (
+          GETTEXT_PACKAGE, "%d layer becomes a new one, at the top. Align hand-held shots first.",
+          "%d layers become a new one, at the top. Align hand-held shots first.", request->count),
+      request->count);
+  acuity_note_set (dialog->count, count, FALSE);
+  acuity_form_allow_ok (dialog->form, request->count >= 2);
+  gtk_widget_set_visible (dialog->raise, dialog->view->can_raise
+                                             && acuity_stack_mode_averages (mode, request->count));
   gtk_widget_set_visible (dialog->space, mode <= ACUITY_STACK_CLIPPED_MEAN);
   gtk_widget_set_visible (dialog->clip, mode == ACUITY_STACK_CLIPPED_MEAN);
   gtk_widget_set_visible (dialog->brightness, mode == ACUITY_STACK_EXPOSURE);
@@ -110,18 +123,13 @@ gboolean
 acuity_stack_dialog_run (GimpProcedureConfig *config, const AcuityStackView *view)
 {
   g_auto (AcuityForm) form = acuity_form_new (config, acuity_stack_params, _ ("Stack Layers"), 0);
-  Dialog dialog = { config, view, .background = { compute, show, request_free, &dialog } };
-  g_autofree char *count = g_strdup_printf (
-      g_dngettext (
-          GETTEXT_PACKAGE, "%d layer becomes a new one, at the top. Align hand-held shots first.",
-          "%d layers become a new one, at the top. Align hand-held shots first.", view->count),
-      view->count);
+  Dialog dialog = { &form, view, .background = { compute, show, request_free, &dialog } };
   gboolean accepted;
 
   dialog.area = acuity_pack (form.preview, gimp_preview_area_new (), TRUE);
   g_object_set (dialog.area, "width-request", view->width, "height-request", view->height, "halign",
                 GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, NULL);
-  acuity_note_set (acuity_pack (form.preview, acuity_note_new (), FALSE), count, FALSE);
+  dialog.count = acuity_pack (form.preview, acuity_note_new (), FALSE);
   gtk_widget_set_size_request (form.preview, ACUITY_STACK_PREVIEW_SIDE, -1);
   gtk_widget_show_all (form.preview);
 
@@ -129,6 +137,9 @@ acuity_stack_dialog_run (GimpProcedureConfig *config, const AcuityStackView *vie
   dialog.space = acuity_form_add (&form, "space");
   dialog.clip = acuity_form_add (&form, "clip");
   dialog.brightness = acuity_form_add (&form, "brightness");
+  dialog.raise = acuity_form_add (&form, "raise-precision");
+  if (view->unaligned > 0)
+    acuity_form_add (&form, "include-unaligned");
   dialog.advice = acuity_form_add_note (&form);
 
   accepted = acuity_form_run (&form, refresh, &dialog);

@@ -13,6 +13,8 @@ typedef struct
   int count;
   int width, height;
   int threads;
+  int unaligned;      /* How many of them, at the end, Align Layers could not align. */
+  gboolean can_raise; /* The image has 8 bits. */
 } AcuityStackView;
 
 /* Returns whether the user chose OK. */

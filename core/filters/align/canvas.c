@@ -77,6 +77,13 @@ common_rect (AcuityRect old, const AcuityRect *frames, const AcuityAlignment *al
   return best;
 }
 
+static gboolean
+is_too_large (AcuityRect rect)
+{
+  return MAX (rect.width, rect.height) > LONGEST_SIDE
+         || (double)rect.width * rect.height > ACUITY_ALIGN_MAX_MEGAPIXELS * 1e6;
+}
+
 gboolean
 acuity_canvas_choose (AcuityCanvasRule rule, AcuityRect old, const AcuityRect *frames,
                       const AcuityAlignment *alignments, int count, AcuityRect *canvas,
@@ -93,25 +100,23 @@ acuity_canvas_choose (AcuityCanvasRule rule, AcuityRect old, const AcuityRect *f
   for (int i = 0; i < count; i++)
     if (alignments[i].verdict == ACUITY_VERDICT_ALIGNED)
       *canvas = acuity_rect_unite (*canvas, moved_bounds (frames[i], &alignments[i]));
-  if (MAX (canvas->width, canvas->height) > LONGEST_SIDE
-      || (double)canvas->width * canvas->height > ACUITY_ALIGN_MAX_MEGAPIXELS * 1e6)
+  if (is_too_large (*canvas))
     return acuity_refuse (
         error, _ ("The canvas would grow to %d × %d pixels, and the limit is %d megapixels."),
         canvas->width, canvas->height, ACUITY_ALIGN_MAX_MEGAPIXELS);
   return TRUE;
 }
 
-/* On a kept canvas a layer also keeps its old bounds, so that a burst's layers stay alike. */
-AcuityRect
+gboolean
 acuity_canvas_place (AcuityCanvasRule rule, AcuityRect canvas, AcuityRect frame,
-                     const AcuityAlignment *alignment)
+                     const AcuityAlignment *alignment, const char *name, AcuityRect *place,
+                     GError **error)
 {
-  AcuityRect moved = moved_bounds (frame, alignment);
-  AcuityRect shown = acuity_rect_intersect (moved, canvas);
-
-  if (rule == ACUITY_CANVAS_CROP)
-    return canvas;
-  if (rule == ACUITY_CANVAS_EXPAND || shown.width == 0 || shown.height == 0)
-    return moved;
-  return acuity_rect_unite (shown, frame);
+  *place = rule == ACUITY_CANVAS_CROP ? canvas : moved_bounds (frame, alignment);
+  return rule == ACUITY_CANVAS_CROP || !is_too_large (*place)
+         || acuity_refuse (
+             error,
+             _ ("\"%s\" would grow to %d × %d pixels, and the limit is %d megapixels. "
+                "Crop the canvas, or take that layer as the reference."),
+             name, place->width, place->height, ACUITY_ALIGN_MAX_MEGAPIXELS);
 }

@@ -8,6 +8,8 @@ gboolean acuity_canvas_choose (AcuityCanvasRule rule, AcuityRect old, const Acui
                                const AcuityAlignment *alignments, int count, AcuityRect *canvas,
                                GError **error);
 
-/* An aligned frame's new bounds, on that canvas. */
-AcuityRect acuity_canvas_place (AcuityCanvasRule rule, AcuityRect canvas, AcuityRect frame,
-                                const AcuityAlignment *alignment);
+/* An aligned frame's new bounds. They hold all of it, on that canvas or off it, unless the rule is
+ * to crop. FALSE where that is too much. */
+gboolean acuity_canvas_place (AcuityCanvasRule rule, AcuityRect canvas, AcuityRect frame,
+                              const AcuityAlignment *alignment, const char *name, AcuityRect *place,
+                              GError **error);

@@ -37,6 +37,12 @@ const AcuityParam acuity_stack_params[] = {
   { "brightness", N_ ("_Brightness"),
     N_ ("For exposure fusion: the tone that counts as best exposed"), FIELD (DOUBLE, brightness),
     0.5, 0, 1, 0, 1 },
+  { "raise-precision", N_ ("Raise the image to _16 bits"),
+    N_ ("An average of 8-bit layers has finer tones than 8 bits hold"),
+    FIELD (BOOLEAN, raise_precision), TRUE },
+  { "include-unaligned", N_ ("Include _unaligned layers"),
+    N_ ("Also take the layers that Align Layers could not align"),
+    FIELD (BOOLEAN, include_unaligned), FALSE },
   { NULL },
 };
 
