@@ -8,6 +8,7 @@
 /* Each procedure that is no filter's is one file, with one of these. */
 GimpProcedure *acuity_batch_procedure (GimpPlugIn *plug_in, const char *name);
 GimpProcedure *acuity_devices_procedure (GimpPlugIn *plug_in, const char *name);
+GimpProcedure *acuity_export_passes_procedure (GimpPlugIn *plug_in, const char *name);
 GimpProcedure *acuity_open_passes_procedure (GimpPlugIn *plug_in, const char *name);
 
 #define ACUITY_PROCEDURE_PREFIX "plug-in-acuity-"

@@ -4,6 +4,7 @@
 #include "plugin/batch/call.h"
 #include "plugin/batch/inputs.h"
 #include "plugin/batch/save.h"
+#include "plugin/render/frames.h"
 
 static void
 picture_free (gpointer picture)
@@ -71,17 +72,6 @@ load_to_filter (const AcuityCommand *command, AcuityPicture *picture, const char
       command->bits, error);
 }
 
-/* From one EXR file to another, which is at `draft_path`. */
-static gboolean
-filter_frame (const AcuityCommand *command, const char *input, const char *draft_path,
-              GError **error)
-{
-  g_auto (AcuityPicture) picture = { NULL };
-
-  return load_to_filter (command, &picture, input, error) && run (command, &picture, error)
-         && acuity_picture_write_exr (&picture, draft_path, error);
-}
-
 static gboolean
 is_exr (const char *path)
 {
@@ -104,7 +94,9 @@ filter_pixels (const AcuityCommand *command, const char *input, const char *outp
   if (is_exr (input) && is_exr (output))
     return acuity_file_format_check_bits ("exr", command->bits, error)
            && acuity_draft_open (&draft, file, error)
-           && filter_frame (command, input, draft.draft_path, error)
+           && acuity_frame_filter (command->procedure, command->config,
+                                   command->filter->product == ACUITY_MAKES_GUIDED_PIXELS, input,
+                                   draft.draft_path, command->bits, error)
            && acuity_draft_close (&draft, error) && acuity_draft_publish (&draft, error);
   return load_to_filter (command, &picture, input, error)
          && acuity_picture_check (&picture, output, error) && run (command, &picture, error)

@@ -81,10 +81,8 @@ suit_colors (const AcuityPicture *picture, const AcuityFileFormat *format)
 gboolean
 acuity_picture_write_exr (const AcuityPicture *picture, const char *path, GError **error)
 {
-  if (picture->bits == 16 && picture->traits.bits != 16)
-    return acuity_refuse (error, _ ("This EXR file can be written with 32 bits only."));
-  return acuity_passes_save (picture->layer, picture->is_exr ? &picture->primaries : NULL, path,
-                             error);
+  return acuity_passes_save (picture->layer, picture->is_exr ? &picture->primaries : NULL,
+                             picture->bits == 16 ? 16 : 32, path, error);
 }
 
 gboolean

@@ -241,8 +241,10 @@ def test_a_sequence_of_renders(batch, tmp_path, gimp):
         '(export-drawable (top image) "scripted.tif")',
     )
     scripted = gimp.read("scripted.tif")
-    linear = decoded(tmp_path / "all/f_0012.exr", *scripted.shape[:2], "RGBA")
-    assert_allclose(linear, scripted[..., :3] * scripted[..., 3:], rtol=1e-5, atol=1e-6)
+    (written,) = exr.load(tmp_path / "all/f_0012.exr")
+    linear = exr.stacked(written, "ViewLayer.Combined.", "RGB")
+    stored = (scripted[..., :3] * scripted[..., 3:]).astype(written["ViewLayer.Combined.R"].dtype)
+    assert_allclose(linear, stored, rtol=1e-5, atol=1e-6)
     encoded = oracle.encode(np.clip(linear, 0, 1))
     assert_allclose(load(tmp_path / "some/f_0010.png")[..., :3], 255 * encoded, atol=1.5)
 

@@ -195,11 +195,14 @@ acuity_reciprocal_alpha (float alpha, float faintest)
 
 /* S for a pixel whose alpha is kept. Each neighbour counts by its alpha, and by how it differs from
  * the centre; so a flat colour stays flat up to the edge of transparency, and an even alpha gives
- * the result of an opaque layer. */
+ * the result of an opaque layer. A render's glow has light without alpha, which a layer holds as
+ * 1/65536. That is no colour to keep flat, and its light is summed as it is. */
 ACUITY_FORMULA float
 acuity_sum_keeping_alpha (float sum, float alpha_sum, float center, float reciprocal, float total)
 {
-  return (sum + center * (total - alpha_sum * reciprocal)) * reciprocal;
+  float evened = sum + center * (total - alpha_sum * reciprocal);
+
+  return (reciprocal == 65536.0F ? sum : evened) * reciprocal;
 }
 
 ACUITY_FORMULA float
