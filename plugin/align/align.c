@@ -11,7 +11,6 @@
 typedef struct
 {
   const AcuityCall *call;
-  AcuityShown *shown;
   AcuityRoster roster;
   AcuityAlignSettings settings;
   gboolean has_matched; /* So the session knows the layers' points. */
@@ -29,7 +28,7 @@ match (gpointer data, int reference, AcuityJob *job, GError **error)
                         .keeps_facts = task->has_matched };
 
   for (int i = 0; i < task->roster.count; i++)
-    frames[i] = acuity_shown_get (task->shown, GIMP_DRAWABLE (task->roster.layers[i]), FALSE);
+    frames[i] = acuity_shown_get (task->call->shown, GIMP_DRAWABLE (task->roster.layers[i]), FALSE);
   acuity_params_read (acuity_align_params, G_OBJECT (task->call->config), &task->settings);
   task->settings.reference = reference;
   task->has_matched = TRUE;
@@ -140,7 +139,7 @@ align (Task *task, GError **error)
 {
   const AcuityRoster *roster = &task->roster;
   g_autoptr (GString) notes = g_string_new (NULL);
-  g_auto (AcuityMove) move = { task->call->session, roster, task->shown,
+  g_auto (AcuityMove) move = { task->call->session, roster, task->call->shown,
                                .canvas = { 0, 0, gimp_image_get_width (roster->image),
                                            gimp_image_get_height (roster->image) } };
   GimpLayer *marks = NULL;
@@ -188,8 +187,7 @@ set_results (const Task *task, GimpDrawable **drawables, GimpValueArray *values)
 static gboolean
 run (const AcuityCall *call, GError **error)
 {
-  g_autoptr (AcuityShown) shown = acuity_shown_new ();
-  Task task = { call, shown, .job = ACUITY_JOB_INIT (acuity_thread_count ()) };
+  Task task = { call, .job = ACUITY_JOB_INIT (acuity_thread_count ()) };
   gboolean ok = prepare (&task, error) && check_locks (&task, error) && align (&task, error);
 
   if (ok)

@@ -4,14 +4,20 @@
 #include "core/rect.h"
 #include "plugin/align/unaligned.h"
 
+static GimpLayerMask *
+mask_in_use (GimpLayer *layer)
+{
+  GimpLayerMask *mask = gimp_layer_get_mask (layer);
+
+  return mask && gimp_layer_get_apply_mask (layer) ? mask : NULL;
+}
+
 /* ---- Choosing ---- */
 
 static AcuityRect
 part_on_canvas (const AcuityStackChoice *choice, GimpLayer *layer)
 {
-  return acuity_rect_intersect (acuity_drawable_place (GIMP_DRAWABLE (layer)),
-                                (AcuityRect){ 0, 0, gimp_image_get_width (choice->image),
-                                              gimp_image_get_height (choice->image) });
+  return acuity_rect_intersect (acuity_drawable_place (GIMP_DRAWABLE (layer)), choice->canvas);
 }
 
 static void
@@ -29,9 +35,9 @@ static GimpLayer *
 as_it_shows (AcuityStackChoice *choice, GimpLayer *layer)
 {
   if (!acuity_is_shaped_by_groups (layer))
-    return GIMP_LAYER (acuity_shown_get (choice->shown, GIMP_DRAWABLE (layer), TRUE));
+    return GIMP_LAYER (acuity_shown_get (choice->call->shown, GIMP_DRAWABLE (layer), TRUE));
   if (!choice->stage)
-    choice->stage = acuity_stage_new (choice->image);
+    choice->stage = acuity_stage_new (choice->call->image);
   return acuity_stage_draw (choice->stage, layer);
 }
 
@@ -81,13 +87,17 @@ check_item (GimpItem *item, GimpImage *image, GError **error)
 }
 
 gboolean
-acuity_stack_choose (AcuityStackChoice *choice, GimpImage *image, GimpDrawable **drawables,
-                     GError **error)
+acuity_stack_choose (AcuityStackChoice *choice, const AcuityCall *call, GError **error)
 {
+  GimpImage *image = call->image;
+  GimpDrawable **drawables = call->drawables;
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
 
-  *choice = (AcuityStackChoice){ image, g_ptr_array_new (), g_ptr_array_new_with_free_func (g_free),
-                                 .shown = acuity_shown_new () };
+  *choice
+      = (AcuityStackChoice){ call,
+                             { 0, 0, gimp_image_get_width (image), gimp_image_get_height (image) },
+                             g_ptr_array_new (),
+                             g_ptr_array_new_with_free_func (g_free) };
   if (gimp_image_get_base_type (image) == GIMP_INDEXED)
     return acuity_refuse (error,
                           _ ("The image has indexed colors. Choose Image > Mode > RGB first."));
@@ -126,12 +136,34 @@ acuity_stack_leave_out_unaligned (AcuityStackChoice *choice, GString *note, GErr
          || acuity_refuse (error, _ ("Fewer than two layers remain to be stacked. %s"), note->str);
 }
 
+/* It is, if all layers are opaque, or one that covers the others. */
+gboolean
+acuity_stack_is_opaque (const AcuityStackChoice *choice)
+{
+  gboolean are_all = TRUE;
+
+  for (guint i = 0; i < choice->layers->len; i++)
+    {
+      GimpLayer *layer = choice->layers->pdata[i];
+      AcuityRect part;
+
+      if (gimp_drawable_has_alpha (GIMP_DRAWABLE (layer)) || mask_in_use (layer))
+        {
+          are_all = FALSE;
+          continue;
+        }
+      part = part_on_canvas (choice, layer);
+      if (part.width == choice->area.width && part.height == choice->area.height)
+        return TRUE;
+    }
+  return are_all;
+}
+
 void
 acuity_stack_choice_clear (AcuityStackChoice *choice)
 {
   g_clear_pointer (&choice->layers, g_ptr_array_unref);
   g_clear_pointer (&choice->unaligned, g_ptr_array_unref);
-  g_clear_pointer (&choice->shown, acuity_shown_free);
   g_clear_pointer (&choice->stage, acuity_stage_free);
 }
 
@@ -144,11 +176,8 @@ acuity_stack_inputs (const AcuityStackChoice *choice)
 
   for (guint i = 0; i < choice->layers->len; i++)
     {
-      GimpLayer *layer = choice->layers->pdata[i];
-      GimpLayerMask *mask = gimp_layer_get_mask (layer);
-
-      g_ptr_array_add (inputs, layer);
-      g_ptr_array_add (inputs, mask && gimp_layer_get_apply_mask (layer) ? mask : NULL);
+      g_ptr_array_add (inputs, choice->layers->pdata[i]);
+      g_ptr_array_add (inputs, mask_in_use (choice->layers->pdata[i]));
     }
   return inputs;
 }

@@ -2,30 +2,31 @@
 #pragma once
 
 #include "core/filters/stack/stack.h"
-#include "plugin/layers.h"
+#include "plugin/procedure.h"
 #include "plugin/stack/groups.h"
 
 typedef struct
 {
-  GimpImage *image;
+  const AcuityCall *call;
+  AcuityRect canvas;
   /* GimpLayer, each once, and each with some part on the canvas. Where live filters or groups
    * change a layer's look, a copy that has that look stands in for it. */
   GPtrArray *layers;
   GPtrArray *unaligned; /* The names of the last of them, which Align Layers could not align. */
   AcuityRect area;      /* What they span of the canvas. */
-
-  AcuityShown *shown; /* These two own the copies. The stage may be NULL. */
-  AcuityStage *stage;
+  AcuityStage *stage;   /* For the copies that groups have shaped, or NULL. */
 } AcuityStackChoice;
 
 /* A group stands for its visible layers. Refuses, by name, whatever cannot be stacked. */
-gboolean acuity_stack_choose (AcuityStackChoice *choice, GimpImage *image, GimpDrawable **drawables,
-                              GError **error);
+gboolean acuity_stack_choose (AcuityStackChoice *choice, const AcuityCall *call, GError **error);
 
 /* Drops the unaligned layers, and makes `note` name them, unless there are none. Refuses where too
  * few are left. */
 gboolean acuity_stack_leave_out_unaligned (AcuityStackChoice *choice, GString *note,
                                            GError **error);
+
+/* Whether the result is sure to be opaque wherever a layer is. */
+gboolean acuity_stack_is_opaque (const AcuityStackChoice *choice);
 
 void acuity_stack_choice_clear (AcuityStackChoice *choice);
 

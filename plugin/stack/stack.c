@@ -48,15 +48,34 @@ can_raise (GimpImage *image)
   return raised_precision (image) != gimp_image_get_precision (image);
 }
 
+/* They would show through the result. */
+static void
+hide (GimpDrawable **drawables)
+{
+  for (GimpItem **item = (GimpItem **)drawables; *item; item++)
+    {
+      const gboolean is_locked = gimp_item_get_lock_visibility (*item);
+
+      if (is_locked)
+        gimp_item_set_lock_visibility (*item, FALSE);
+      gimp_item_set_visible (*item, FALSE);
+      if (is_locked)
+        gimp_item_set_lock_visibility (*item, TRUE);
+    }
+}
+
 /* Returns the layer that holds the result. A widened one was made from the layers while they had 8
  * bits, which are the quickest to read, and its drawable was only a model. */
 static GimpLayer *
-commit (const AcuityCall *call, const AcuityResult *result, const char *name)
+commit (const AcuityStackChoice *choice, const AcuityResult *result, const char *name)
 {
+  const AcuityCall *call = choice->call;
   GimpImage *image = call->image;
   GimpLayer *layer = GIMP_LAYER (result->drawable);
 
   gimp_image_undo_group_start (image);
+  if (!acuity_stack_is_opaque (choice))
+    hide (call->drawables);
   if (result->is_widened)
     {
       gimp_item_delete (GIMP_ITEM (layer));
@@ -84,14 +103,12 @@ stack (const AcuityCall *call, const AcuityStackChoice *choice, const AcuityStac
   g_autofree char *name
       = g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s of %u layer", "%s of %u layers", count),
                          acuity_stack_mode_label (settings->mode), count);
-  GimpLayer *layer = acuity_layer_new (
-      image, name,
-      (AcuityRect){ 0, 0, gimp_image_get_width (image), gimp_image_get_height (image) });
+  GimpLayer *layer = acuity_layer_new (image, name, choice->canvas);
   AcuityResult result = { GIMP_DRAWABLE (layer), raises ? ACUITY_INTO_RENEWED : ACUITY_INTO_NEW,
                           choice->area, .is_widened = raises };
 
   if (compute (call, choice, settings, &result, error))
-    return commit (call, &result, name);
+    return commit (choice, &result, name);
   gimp_item_delete (GIMP_ITEM (layer));
   return NULL;
 }
@@ -102,10 +119,11 @@ ask (const AcuityStackChoice *choice, GimpProcedureConfig *config, GError **erro
   AcuityRect small;
   g_autoptr (GArray) layers = acuity_stack_thumbnails (choice, ACUITY_STACK_PREVIEW_SIDE, &small);
 
-  return acuity_stack_dialog_run (
-             config, &(AcuityStackView){ (gconstpointer)layers->data, (int)choice->layers->len,
-                                         small.width, small.height, acuity_thread_count (),
-                                         (int)choice->unaligned->len, can_raise (choice->image) })
+  return acuity_stack_dialog_run (config, &(AcuityStackView){ (gconstpointer)layers->data,
+                                                              (int)choice->layers->len, small.width,
+                                                              small.height, acuity_thread_count (),
+                                                              (int)choice->unaligned->len,
+                                                              can_raise (choice->call->image) })
          || acuity_cancel (error);
 }
 
@@ -117,7 +135,7 @@ run (const AcuityCall *call, GError **error)
   AcuityStackSettings settings;
   GimpLayer *result;
 
-  if (!acuity_stack_choose (&choice, call->image, call->drawables, error)
+  if (!acuity_stack_choose (&choice, call, error)
       || (call->run_mode == GIMP_RUN_INTERACTIVE && !ask (&choice, call->config, error)))
     return FALSE;
   acuity_params_read (acuity_stack_params, G_OBJECT (call->config), &settings);

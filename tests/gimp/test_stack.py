@@ -132,6 +132,23 @@ def test_layers_count_as_they_show(gimp, rng):
         assert np.abs(gimp.read(f"{name}.tif") - np.dstack([mean, own.max(axis=0)])).max() < 2e-4
 
 
+def test_the_layers_do_not_show_through_the_result(gimp, rng):
+    frames = rng.integers(0, 256, (3, 20, 30, 4), np.uint8)
+    frames[..., 3] = 128
+    visible = "(map (lambda (layer) (car (gimp-item-get-visible layer))) (layers image))"
+    said = gimp.run(
+        *open_series(gimp, frames),
+        "(gimp-item-set-lock-visibility (top image) TRUE)",
+        stack(space="perceptual"),
+        '(export-drawable (car (gimp-layer-new-from-visible image image "")) "out.tif")',
+        '(say "locked" (car (gimp-item-get-lock-visibility (cadr (layers image)))))',
+        *open_series(gimp, [frames[0, ..., :3], frames[1]], "opaque"),
+        f'{stack()} (say "visible" {visible})',
+    )
+    assert said == {"locked": "1", "visible": "(1 1 1)"}
+    assert np.abs(gimp.read("out.tif") - frames.mean(axis=0) / 255).max() < 2e-4
+
+
 def test_offsets_masks_groups_and_alpha(gimp, rng, device):
     frames = [rng.integers(0, 256, size, np.uint8) for size in [(90, 200, 3), (70, 150, 4)] * 2]
     said = gimp.run(
