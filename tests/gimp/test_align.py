@@ -10,6 +10,8 @@ from warps import Scene, corner_error, for_opencv, random_matrix, shift
 
 SIZE = 480, 360
 ALL = "(car (gimp-image-get-layers image))"
+REOPEN = """(gimp-file-save RUN-NONINTERACTIVE image (path "all.xcf"))
+  (define image (open "all.xcf"))"""
 MODELS = ["homography", "affine", "similarity", "rigid", "translation"]
 
 
@@ -323,14 +325,16 @@ def test_what_does_not_match_is_not_stacked_unless_asked_for(gimp, scene):
 
     def stacked(name, drawables=None, **settings):
         call = stack(drawables or layers(0, 1, 2), space="perceptual", **settings)
-        return f'(define new {call}) {say(name, "(name-of new)")} (export-drawable new "{name}.tif")'
+        return (
+            f'(define new {call}) {say(name, "(name-of new)")} (export-drawable new "{name}.tif")'
+        )
 
     said = gimp.run(
         load(gimp, frames),
         align(apply=False),
         stacked("measured", raise_precision=False),
         align(layers(0, 1, 2)),
-        '(gimp-file-save RUN-NONINTERACTIVE image (path "all.xcf")) (define image (open "all.xcf"))',
+        REOPEN,
         stacked("without"),
         stacked("with", include_unaligned=True),
         say_error("few", stack(layers(0, 2))),
@@ -408,7 +412,7 @@ def test_what_a_live_filter_s_selection_holds_moves_along(gimp, scene, canvas, c
         invert(1),
         "(gimp-selection-none image)",
         align(canvas=canvas),
-        '(gimp-file-save RUN-NONINTERACTIVE image (path "all.xcf")) (define image (open "all.xcf"))',
+        REOPEN,
         export_visible("1-out.tif"),
         f"(gimp-item-set-visible {layer(1)} FALSE)",
         export_visible("0-out.tif"),

@@ -13,7 +13,7 @@
 
 #define MOST_BLOCKS (WINDOW / FINE_STEP) /* Across a window. */
 /* A layer is sparse if its windows show fewer blocks than a quarter of them could. */
-#define FEWEST_BLOCKS (MAX_WINDOWS / 4 * (WINDOW / SPARSE_STEP) * (WINDOW / SPARSE_STEP))
+#define FEWEST_BLOCKS ((gsize)MAX_WINDOWS / 4 * (WINDOW / SPARSE_STEP) * (WINDOW / SPARSE_STEP))
 
 typedef enum
 {
