@@ -1,8 +1,8 @@
 #include "plugin/edit.h"
 
 #include "core/error.h"
-#include "plugin/layers.h"
 #include "plugin/progress.h"
+#include "plugin/shown.h"
 
 /* ---- Checks ---- */
 
@@ -236,19 +236,6 @@ deliver_over_filters (const AcuityCall *call, const Edit *edit)
     gimp_image_set_selected_layers (image, (const GimpLayer **)selected);
 }
 
-/* The result shows in its place, and has its lock. */
-static void
-hide (GimpItem *source)
-{
-  const gboolean is_locked = gimp_item_get_lock_visibility (source);
-
-  if (is_locked)
-    gimp_item_set_lock_visibility (source, FALSE);
-  gimp_item_set_visible (source, FALSE);
-  if (is_locked)
-    gimp_item_set_lock_visibility (source, TRUE);
-}
-
 static gboolean
 merges_filters (const Edit *edit)
 {
@@ -272,7 +259,7 @@ commit_all (const AcuityCall *call, const GArray *edits)
         deliver (call, edit);
       if (edit->is_new)
         {
-          hide (GIMP_ITEM (edit->source));
+          acuity_item_hide (GIMP_ITEM (edit->source));
           made[count++] = GIMP_LAYER (edit->result.drawable);
         }
     }

@@ -50,6 +50,7 @@ plug_in = executable(
   'procedure.c',
   'progress.c',
   'session.c',
+  'shown.c',
   'align/align.c',
   'align/confined.c',
   'align/marks.c',

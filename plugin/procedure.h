@@ -1,8 +1,8 @@
 /* What Acuity's procedures share. */
 #pragma once
 
-#include "plugin/layers.h"
 #include "plugin/session.h"
+#include "plugin/shown.h"
 #include "ui/view.h"
 
 /* Each procedure that is no filter's is one file, with one of these. */

@@ -3,9 +3,9 @@
 #include "plugin/align/marks.h"
 #include "plugin/align/move.h"
 #include "plugin/align/unaligned.h"
-#include "plugin/layers.h"
 #include "plugin/procedure.h"
 #include "plugin/progress.h"
+#include "plugin/shown.h"
 #include "ui/align/dialog.h"
 
 typedef struct

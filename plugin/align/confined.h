@@ -2,7 +2,7 @@
  * has no call that moves it, or that tells of it. */
 #pragma once
 
-#include "plugin/layers.h"
+#include "plugin/shown.h"
 
 /* Whether the layer would look different in another place. */
 gboolean acuity_has_confined_filters (GimpLayer *layer, AcuityShown *shown);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "plugin/align/roster.h"
-#include "plugin/layers.h"
 #include "plugin/session.h"
+#include "plugin/shown.h"
 
 typedef struct
 {

@@ -253,10 +253,14 @@ acuity_batch_stack (AcuityLedger *ledger, GError **error)
   const AcuityCommand *command = ledger->command;
   g_autofree char *output = acuity_ledger_claim (ledger, command->output);
   g_autoptr (GimpValueArray) results = NULL;
+  g_autofree char *extension = output ? acuity_extension (output) : NULL;
   g_auto (Series) series = { NULL };
 
   if (!output)
     return TRUE;
+  /* Converting every frame takes long, and such a file would gain nothing. */
+  if (command->bits == 8 || acuity_file_format_find (extension)->depths == 8)
+    g_object_set (command->config, "raise-precision", FALSE, NULL);
   if (!series_init (&series, ledger, ACUITY_STACK_MAX_LAYERS, error)
       || (command->align && !align_for_stack (&series, error)))
     return FALSE;

@@ -3,9 +3,9 @@
 
 #include "core/error.h"
 #include "plugin/keypoints/show.h"
-#include "plugin/layers.h"
 #include "plugin/procedure.h"
 #include "plugin/progress.h"
+#include "plugin/shown.h"
 #include "ui/keypoints/dialog.h"
 
 /* All that a run makes. Nothing is in the image until all of it exists. */

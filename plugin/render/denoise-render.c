@@ -2,8 +2,8 @@
 #include "core/error.h"
 #include "core/filters/render/denoise.h"
 #include "plugin/filter.h"
-#include "plugin/layers.h"
 #include "plugin/render/guides.h"
+#include "plugin/shown.h"
 #include "ui/render/dialog.h"
 
 static gboolean

@@ -1,6 +1,6 @@
 #include "plugin/stack/groups.h"
 
-#include "plugin/layers.h"
+#include "plugin/shown.h"
 
 struct AcuityStage
 {

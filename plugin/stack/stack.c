@@ -48,22 +48,6 @@ can_raise (GimpImage *image)
   return raised_precision (image) != gimp_image_get_precision (image);
 }
 
-/* They would show through the result. */
-static void
-hide (GimpDrawable **drawables)
-{
-  for (GimpItem **item = (GimpItem **)drawables; *item; item++)
-    {
-      const gboolean is_locked = gimp_item_get_lock_visibility (*item);
-
-      if (is_locked)
-        gimp_item_set_lock_visibility (*item, FALSE);
-      gimp_item_set_visible (*item, FALSE);
-      if (is_locked)
-        gimp_item_set_lock_visibility (*item, TRUE);
-    }
-}
-
 /* Returns the layer that holds the result. A widened one was made from the layers while they had 8
  * bits, which are the quickest to read, and its drawable was only a model. */
 static GimpLayer *
@@ -74,8 +58,10 @@ commit (const AcuityStackChoice *choice, const AcuityResult *result, const char 
   GimpLayer *layer = GIMP_LAYER (result->drawable);
 
   gimp_image_undo_group_start (image);
+  /* They would show through the result. */
   if (!acuity_stack_is_opaque (choice))
-    hide (call->drawables);
+    for (GimpDrawable **drawable = call->drawables; *drawable; drawable++)
+      acuity_item_hide (GIMP_ITEM (*drawable));
   if (result->is_widened)
     {
       gimp_item_delete (GIMP_ITEM (layer));
@@ -98,7 +84,7 @@ stack (const AcuityCall *call, const AcuityStackChoice *choice, const AcuityStac
   GimpImage *image = call->image;
   const guint count = choice->layers->len;
   const gboolean raises = settings->raise_precision && can_raise (image)
-                          && acuity_stack_mode_averages (settings->mode, (int)count);
+                          && acuity_stack_mode_averages (settings->mode);
   /* Translators: a layer's name, such as "Median of 8 layers". */
   g_autofree char *name
       = g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s of %u layer", "%s of %u layers", count),

@@ -31,6 +31,7 @@ CALLS = {
     "denoise-render": ("render", call("denoise-render")),
     "keypoints": ("photo", call("keypoints")),
     "stack-mean": ("burst", call("stack", ALL, mode="mean")),
+    "stack-mean-8-bits": ("burst", call("stack", ALL, mode="mean", raise_precision=False)),
     "stack-median": ("burst", call("stack", ALL, mode="median")),
     "stack-focus": ("burst", call("stack", ALL, mode="focus")),
     "align": ("burst", call("align", ALL)),
@@ -60,11 +61,11 @@ def images(frames):
     }
 
 
-def time_calls(gimp, options, runs):
+def time_calls(gimp, options, runs, names):
     """{name: [(seconds, MiB), ...]}"""
     results = {}
     for key, setup in images(options.frames).items():
-        calls = {name: CALLS[name][1] for name in options.names if CALLS[name][0] == key}
+        calls = {name: CALLS[name][1] for name in names if CALLS[name][0] == key}
         if calls:
             results |= measure(gimp, setup, calls, runs, options.memory)
     return results
@@ -92,16 +93,18 @@ def main():
         needs_burst = any(CALLS[name][0] == "burst" for name in options.names)
         write_pictures(Gimp(folder), options.frames if needs_burst else 1)
         gimp = Gimp(folder, launcher(BUILD, f"{folder}/ours"))
-        ours, theirs = time_calls(gimp, options, 1 + options.runs), {}
+        ours, theirs = time_calls(gimp, options, 1 + options.runs, options.names), {}
         if options.beside:
             gimp = Gimp(folder, launcher(options.beside.resolve(), f"{folder}/theirs"))
-            theirs = time_calls(gimp, options, 2)
+            # Release 0.1 has no such setting, and always keeps 8 bits.
+            names = dict.fromkeys(name.removesuffix("-8-bits") for name in options.names)
+            theirs = time_calls(gimp, options, 2, names)
 
     title = f"In GIMP, {len(os.sched_getaffinity(0))} threads, s"
     columns = "Call", "First", "Later", "The other build", "Times faster", "MiB more", "The other's"
     header(title, *columns[: 7 if options.memory else 5])
     for name, runs in ours.items():
-        others = theirs.get(name, [(np.nan, np.nan)])
+        others = theirs.get(name.removesuffix("-8-bits"), [(np.nan, np.nan)])
         later = statistics.median(seconds for seconds, _ in runs[1:])
         other = min(seconds for seconds, _ in others)
         memory = [max(grown for _, grown in each) for each in (runs, others) if options.memory]

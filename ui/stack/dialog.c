@@ -108,8 +108,8 @@ refresh (gpointer data, const char *name)
       request->count);
   acuity_note_set (dialog->count, count, FALSE);
   acuity_form_allow_ok (dialog->form, request->count >= 2);
-  gtk_widget_set_visible (dialog->raise, dialog->view->can_raise
-                                             && acuity_stack_mode_averages (mode, request->count));
+  gtk_widget_set_visible (dialog->raise,
+                          dialog->view->can_raise && acuity_stack_mode_averages (mode));
   gtk_widget_set_visible (dialog->space, mode <= ACUITY_STACK_CLIPPED_MEAN);
   gtk_widget_set_visible (dialog->clip, mode == ACUITY_STACK_CLIPPED_MEAN);
   gtk_widget_set_visible (dialog->brightness, mode == ACUITY_STACK_EXPOSURE);

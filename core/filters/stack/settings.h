@@ -26,12 +26,13 @@ acuity_stack_mode_blends (AcuityStackMode mode)
   return mode == ACUITY_STACK_FOCUS || mode == ACUITY_STACK_EXPOSURE;
 }
 
-/* Whether the mode, on so many layers, makes tones between theirs. */
+/* Whether the result is finer than its layers. A median is one of their values, or halfway between
+ * two, which gains too little to convert an image for. */
 static inline gboolean
-acuity_stack_mode_averages (AcuityStackMode mode, int n_layers)
+acuity_stack_mode_averages (AcuityStackMode mode)
 {
-  return mode == ACUITY_STACK_MEDIAN ? n_layers % 2 == 0
-                                     : mode != ACUITY_STACK_MINIMUM && mode != ACUITY_STACK_MAXIMUM;
+  return mode != ACUITY_STACK_MEDIAN && mode != ACUITY_STACK_MINIMUM
+         && mode != ACUITY_STACK_MAXIMUM;
 }
 
 /* Translated. */
