@@ -148,6 +148,7 @@ acuity_lane_scratch (AcuityLane *lane, gsize bytes)
 
   if (!acuity_lane_ok (lane))
     return NULL;
+  bytes = MAX (bytes, 1); /* CUDA refuses to allocate nothing. */
   if (lane->scratch_used == lane->scratch->len)
     g_array_set_size (lane->scratch, lane->scratch_used + 1);
   slot = &g_array_index (lane->scratch, AcuityAllocation, lane->scratch_used++);

@@ -72,6 +72,7 @@ plug_in = executable(
   'render/passes.c',
   'stack/groups.c',
   'stack/layers.c',
+  'stack/raise.c',
   'stack/stack.c',
   dependencies: [shared, ui, exr, dependency('lcms2')],
   install: true,

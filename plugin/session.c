@@ -48,6 +48,12 @@ open_session (AcuitySession *session, GimpDrawable *any, const AcuityResult *res
   session->workshop = acuity_workshop_new ();
 }
 
+gboolean
+acuity_session_is_in_gimp (const AcuitySession *session)
+{
+  return session->door != NULL;
+}
+
 /* ---- Handing drawables over ---- */
 
 static int

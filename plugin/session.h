@@ -46,6 +46,9 @@ typedef struct
 GPtrArray *acuity_session_run (AcuitySession *session, const AcuityOrder *order,
                                AcuityResult *result, AcuityJob *job, GError **error);
 
+/* Known from the first run on. */
+gboolean acuity_session_is_in_gimp (const AcuitySession *session);
+
 /* Into the result's own drawable, or the renewed one. Call it within an undo group. */
 void acuity_session_deliver (AcuitySession *session, const AcuityResult *result, GimpDrawable *to);
 

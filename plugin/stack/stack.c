@@ -3,55 +3,39 @@
 #include "plugin/layers.h"
 #include "plugin/procedure.h"
 #include "plugin/progress.h"
-#include "plugin/stack/layers.h"
+#include "plugin/stack/raise.h"
 #include "ui/stack/dialog.h"
 
-static gboolean
-compute (const AcuityCall *call, const AcuityStackChoice *choice,
-         const AcuityStackSettings *settings, AcuityResult *result, GError **error)
+/* Returns the layers that were raised to 16 bits beforehand, which may be none, or NULL. */
+static GArray *
+compute (const AcuityStackChoice *choice, const AcuityStackSettings *settings, AcuityResult *result,
+         GError **error)
 {
   g_auto (AcuityJob) job = ACUITY_JOB_INIT (acuity_thread_count ());
   g_autoptr (GPtrArray) inputs = acuity_stack_inputs (choice);
   g_autoptr (GPtrArray) reports = NULL;
+  GArray *raised = NULL;
 
   acuity_progress_start (&job, _ ("Stacking layers"));
-  reports = acuity_session_run (call->session,
+  reports = acuity_session_run (choice->call->session,
                                 &(AcuityOrder){ &acuity_stack_filter, settings,
                                                 (GimpDrawable **)inputs->pdata, (int)inputs->len },
                                 result, &job, error);
   acuity_progress_end (&job);
-  return reports != NULL;
-}
+  if (!reports || !result->is_widened)
+    return reports ? g_array_new (FALSE, FALSE, sizeof (AcuityResult)) : NULL;
 
-/* The precision with 16 bits and the image's tone curve, unless the image has more than 8. */
-static GimpPrecision
-raised_precision (GimpImage *image)
-{
-  const GimpPrecision own = gimp_image_get_precision (image);
-
-  switch (own)
-    {
-    case GIMP_PRECISION_U8_LINEAR:
-      return GIMP_PRECISION_U16_LINEAR;
-    case GIMP_PRECISION_U8_NON_LINEAR:
-      return GIMP_PRECISION_U16_NON_LINEAR;
-    case GIMP_PRECISION_U8_PERCEPTUAL:
-      return GIMP_PRECISION_U16_PERCEPTUAL;
-    default:
-      return own;
-    }
-}
-
-static gboolean
-can_raise (GimpImage *image)
-{
-  return raised_precision (image) != gimp_image_get_precision (image);
+  acuity_progress_start (&job, _ ("Raising the image to 16 bits"));
+  raised = acuity_raise_compute (choice, &job, error);
+  acuity_progress_end (&job);
+  return raised;
 }
 
 /* Returns the layer that holds the result. A widened one was made from the layers while they had 8
  * bits, which are the quickest to read, and its drawable was only a model. */
 static GimpLayer *
-commit (const AcuityStackChoice *choice, const AcuityResult *result, const char *name)
+commit (const AcuityStackChoice *choice, const AcuityResult *result, const GArray *raised,
+        const char *name)
 {
   const AcuityCall *call = choice->call;
   GimpImage *image = call->image;
@@ -65,7 +49,7 @@ commit (const AcuityStackChoice *choice, const AcuityResult *result, const char 
   if (result->is_widened)
     {
       gimp_item_delete (GIMP_ITEM (layer));
-      gimp_image_convert_precision (image, raised_precision (image));
+      acuity_raise_commit (call, raised);
       layer = acuity_layer_new (image, name, result->place);
     }
   gimp_image_insert_layer (image, layer, NULL, 0);
@@ -83,7 +67,7 @@ stack (const AcuityCall *call, const AcuityStackChoice *choice, const AcuityStac
 {
   GimpImage *image = call->image;
   const guint count = choice->layers->len;
-  const gboolean raises = settings->raise_precision && can_raise (image)
+  const gboolean raises = settings->raise_precision && acuity_can_raise (image)
                           && acuity_stack_mode_averages (settings->mode);
   /* Translators: a layer's name, such as "Median of 8 layers". */
   g_autofree char *name
@@ -92,9 +76,10 @@ stack (const AcuityCall *call, const AcuityStackChoice *choice, const AcuityStac
   GimpLayer *layer = acuity_layer_new (image, name, choice->canvas);
   AcuityResult result = { GIMP_DRAWABLE (layer), raises ? ACUITY_INTO_RENEWED : ACUITY_INTO_NEW,
                           choice->area, .is_widened = raises };
+  g_autoptr (GArray) raised = compute (choice, settings, &result, error);
 
-  if (compute (call, choice, settings, &result, error))
-    return commit (choice, &result, name);
+  if (raised)
+    return commit (choice, &result, raised, name);
   gimp_item_delete (GIMP_ITEM (layer));
   return NULL;
 }
@@ -105,11 +90,11 @@ ask (const AcuityStackChoice *choice, GimpProcedureConfig *config, GError **erro
   AcuityRect small;
   g_autoptr (GArray) layers = acuity_stack_thumbnails (choice, ACUITY_STACK_PREVIEW_SIDE, &small);
 
-  return acuity_stack_dialog_run (config, &(AcuityStackView){ (gconstpointer)layers->data,
-                                                              (int)choice->layers->len, small.width,
-                                                              small.height, acuity_thread_count (),
-                                                              (int)choice->unaligned->len,
-                                                              can_raise (choice->call->image) })
+  return acuity_stack_dialog_run (
+             config,
+             &(AcuityStackView){ (gconstpointer)layers->data, (int)choice->layers->len, small.width,
+                                 small.height, acuity_thread_count (), (int)choice->unaligned->len,
+                                 acuity_can_raise (choice->call->image) })
          || acuity_cancel (error);
 }
 

@@ -52,6 +52,23 @@ test_scratch_shrinks_when_memory_is_short (void)
 }
 
 static void
+test_empty_scratch_in_place_of_a_large_one (const AcuityBackend *backend)
+{
+  const AcuityPool pool = acuity_backend_pool (backend);
+  const gsize resident = acuity_memory_room (pool);
+  AcuityLane *lane = acuity_lane_acquire (backend);
+
+  acuity_lane_scratch (lane, 20 * MIB);
+  acuity_lane_rewind (lane, 0);
+  acuity_memory_take (pool, resident);
+  acuity_lane_scratch (lane, 0);
+  acuity_memory_return (pool, resident);
+  g_assert_no_error (lane->error);
+  acuity_lane_release (lane);
+  acuity_memory_give_back ();
+}
+
+static void
 drop (AcuityPool pool, gpointer kept)
 {
   g_clear_pointer ((gpointer *)kept, acuity_host_release);
@@ -81,5 +98,6 @@ main (int argc, char **argv)
   g_test_add_func ("/room", test_room);
   g_test_add_func ("/scratch-shrinks", test_scratch_shrinks_when_memory_is_short);
   g_test_add_func ("/keepers", test_keepers);
+  tests_add_for_backends ("empty-scratch", test_empty_scratch_in_place_of_a_large_one);
   return g_test_run ();
 }

@@ -15,6 +15,7 @@ ACUITY_DRIVER_CALLS (DECLARE)
 
 enum
 {
+  CU_INVALID_VALUE = 1,
   CU_INVALID_CONTEXT = 201,
 };
 
@@ -146,7 +147,7 @@ cuModuleGetFunction (void **function, void *module, const char *name)
 static CuResult
 allocate (const char *call, void **memory, size_t bytes)
 {
-  CuResult result = enter (call);
+  CuResult result = bytes > 0 ? enter (call) : CU_INVALID_VALUE;
 
   if (result == CU_SUCCESS)
     {

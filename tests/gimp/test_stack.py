@@ -300,3 +300,31 @@ def test_refusals_change_nothing(gimp, rng):
     expected = ["two layers", "<b>100%s</b> mask", "another image", "on the canvas", "indexed"]
     assert all(words in cause for words, cause in zip(expected, causes, strict=True)), causes
     assert said["layers"] == "2"
+
+
+def test_raising_to_16_bits_changes_no_layer(gimp, rng):
+    """Plain layers are converted by Acuity, and the others by GIMP."""
+    mask = "(gimp-layer-add-mask layer (car (gimp-layer-create-mask layer ADD-MASK-COPY)))"
+    cases = {
+        "opaque": (3, ""),
+        "clear": (4, "(gimp-layer-set-lock-alpha layer TRUE)"),
+        "masked": (3, mask),
+        "pinned": (3, "(gimp-item-set-lock-position layer TRUE)"),
+    }
+    codes = {k: rng.integers(0, 256, (131, 700, n), np.uint8) for k, (n, _) in cases.items()}
+    forms = ["(define image (car (gimp-image-new 650 140 RGB)))"]
+    for i, (name, (_, setup)) in enumerate(cases.items()):
+        gimp.write(f"{name}.tif", codes[name])
+        forms.append(f'(define layer (add-layer image "{name}.tif")) (define {name} layer)')
+        forms.append(f"(gimp-layer-set-offsets layer {-7 * i} {i + 1}) {setup}")
+    is_raised = "(= (car (gimp-image-get-precision image)) PRECISION-U16-NON-LINEAR)"
+    forms += [stack(), f'(say "precision" {is_raised})']
+    forms.append("(gimp-item-set-lock-position pinned FALSE)")
+    for name in cases:
+        forms.append(f'(export-drawable {name} "{name}-out.tif")')
+        forms.append(f'(say "{name}" (gimp-drawable-get-offsets {name}))')
+    said = gimp.run(*forms)
+    assert said["precision"] == "#t"
+    for i, name in enumerate(cases):
+        assert said[name] == f"({-7 * i} {i + 1})"
+        assert np.array_equal(np.round(65535 * gimp.read(f"{name}-out.tif")), 257.0 * codes[name])

@@ -124,6 +124,7 @@ const AcuityFilter acuity_stack_filter = {
               "minimum or maximum, their sharpest parts, or their best exposed. Each pixel counts "
               "only the layers that cover it."),
   .product = ACUITY_MAKES_ONE_LAYER,
+  .second_step = &acuity_widen_filter,
   .params = acuity_stack_params,
   .settings_size = sizeof (AcuityStackSettings),
   .work_size = sizeof (Stack),

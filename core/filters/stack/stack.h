@@ -12,6 +12,9 @@
  * or all in colour. The sink has alpha, and is filled whole. */
 extern const AcuityFilter acuity_stack_filter;
 
+/* One 8-bit layer into a sink of its size, with the same tones in 16 bits. */
+extern const AcuityFilter acuity_widen_filter;
+
 /* Refuses a job past the limits. */
 gboolean acuity_stack_check (AcuityStackMode mode, int n_layers, int width, int height,
                              GError **error);

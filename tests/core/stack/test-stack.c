@@ -185,8 +185,9 @@ static void
 test_fallback (void)
 {
   g_auto (Series) series = series_new_ragged (100, 80, 3, 3);
-  AcuityBackend failing = *acuity_cpu_backend ();
+  static AcuityBackend failing; /* Its idle lanes outlast the test. */
 
+  failing = *acuity_cpu_backend ();
   failing.allocate = allocate_until_full;
   for (int mode = ACUITY_STACK_MAXIMUM; mode <= ACUITY_STACK_FOCUS; mode++)
     for (int allowed = 0; allowed < (mode == ACUITY_STACK_FOCUS ? 20 : 3); allowed++)
