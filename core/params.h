@@ -29,7 +29,8 @@ typedef struct
   const char *name;
   const char *label, *help; /* Untranslated. */
   AcuityParamType type;
-  gboolean multiline;  /* For text. */
+  gboolean measures_again; /* The filter's facts depend on it. */
+  gboolean multiline;      /* For text. */
   gboolean same_image; /* For a layer: one of another image is not recalled from saved settings. */
   gsize offset;
 
@@ -44,7 +45,6 @@ typedef struct
   const char *for_choice;
   guint for_values;
   gboolean implies;
-  gboolean measures_again; /* The filter's facts depend on it. */
 } AcuityParam;
 
 /* A live filter stores values, never a path or a layer. */

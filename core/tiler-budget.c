@@ -122,7 +122,7 @@ acuity_budget_cut (const AcuityPlan *plan, const AcuityJob *wish, const AcuityRe
   if (plan->shares_tiles && !plan->backend->is_gpu)
     {
       /* Where fewer tiles fit than there are threads, none of those is left idle. */
-      budget.lane_threads = acuity_divide_up (job->threads, (int)lanes);
+      budget.lane_threads = MAX (acuity_divide_up (job->threads, (int)lanes), 1);
       lanes = acuity_divide_up (job->threads, budget.lane_threads);
     }
 

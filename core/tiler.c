@@ -33,10 +33,10 @@ read_tile (const Run *run, AcuityTile *tile, guint8 *memory)
       AcuityPiece *piece = &tile->pieces[i];
       AcuityRect own = acuity_plan_needs (plan, tile->rect, i);
 
+      if (plan->padding == ACUITY_PAD_CLIP && run->sink)
+        own = acuity_rect_intersect (own, acuity_surface_rect (run->sink, 0, 0));
       if (plan->padding == ACUITY_PAD_CLIP)
-        own = acuity_rect_intersect (
-            acuity_rect_intersect (own, acuity_surface_rect (run->sink, 0, 0)),
-            acuity_surface_rect (surface, input->x, input->y));
+        own = acuity_rect_intersect (own, acuity_surface_rect (surface, input->x, input->y));
       *piece = (AcuityPiece){ own };
       if (own.width == 0 || own.height == 0)
         continue;

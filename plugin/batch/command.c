@@ -184,20 +184,41 @@ settle_format (AcuityCommand *command, GError **error)
                         sample);
 }
 
+/* On one pixel, and so in the process where the work will be done. */
+static gboolean
+try_gpu (GError **error)
+{
+  const AcuityFilter *filter = acuity_filter_find ("convolve");
+  const AcuityRect pixel = { 0, 0, 1, 1 };
+  GimpImage *image = gimp_image_new (1, 1, GIMP_RGB);
+  GimpDrawable *layer = GIMP_DRAWABLE (acuity_layer_new (image, NULL, pixel));
+  AcuitySession *session = acuity_session_new (image);
+  gpointer settings = acuity_settings_new (filter, NULL);
+  g_auto (AcuityJob) job = ACUITY_JOB_INIT (1);
+  g_autoptr (GPtrArray) reports = NULL;
+
+  G_STRUCT_MEMBER (int, settings, acuity_params_find (filter->params, "device")->offset)
+      = ACUITY_DEVICE_CUDA;
+  gimp_image_insert_layer (image, GIMP_LAYER (layer), NULL, 0);
+  reports = acuity_session_run (
+      session, &(AcuityOrder){ filter, settings, (GimpDrawable *[]){ layer, NULL }, 2, pixel },
+      &(AcuityResult){ layer, ACUITY_INTO_RENEWED, pixel }, &job, error);
+  acuity_settings_free (filter, settings);
+  acuity_session_free (session);
+  gimp_image_delete (image);
+  return reports != NULL;
+}
+
 /* What would fail again for each file. */
 static gboolean
 check_settings (const AcuityCommand *command, GError **error)
 {
   g_autoptr (GBytes) facts = NULL;
   gpointer settings;
-  g_autofree char *gpu = NULL;
 
-  if (gimp_procedure_config_get_choice_id (command->config, "device") == ACUITY_DEVICE_CUDA)
-    {
-      gpu = acuity_cuda_backend ()->describe (error);
-      if (!gpu)
-        return FALSE;
-    }
+  if (gimp_procedure_config_get_choice_id (command->config, "device") == ACUITY_DEVICE_CUDA
+      && !try_gpu (error))
+    return FALSE;
   /* Facts that no pixel bears on, such as a kernel, come from the settings alone. */
   if (command->filter->product != ACUITY_MAKES_PIXELS || !command->filter->measure
       || command->filter->measures_at || g_hash_table_size (command->layer_files) > 0)
@@ -227,7 +248,7 @@ acuity_command_parse (AcuityCommand *command, GimpPlugIn *plug_in, const char *c
   g_autofree char *name = g_utf8_make_valid (arguments && arguments[0] ? arguments[0] : "", -1);
   g_autofree char *list = NULL;
 
-  for (const AcuityFilter *const *filter = acuity_filters; *filter; filter++)
+  for (const AcuityFilter *const *filter = acuity_filters; arguments && *filter; filter++)
     if (g_ascii_strcasecmp (name, (*filter)->name) == 0)
       {
         command->filter = *filter;

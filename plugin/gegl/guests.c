@@ -111,12 +111,15 @@ static gpointer
 serve (gpointer data)
 {
   Guest *guest = data;
+  g_autoptr (GError) error = NULL;
   AcuityMessage type;
 
-  for (GBytes *message; (message = acuity_channel_receive (guest->socket, &type, NULL));
+  for (GBytes *message; (message = acuity_channel_receive (guest->socket, &type, &error));
        g_bytes_unref (message))
     if (type == ACUITY_MESSAGE_ORDER)
       run_order (guest, message);
+  if (g_error_matches (error, ACUITY_ERROR, ACUITY_ERROR_MEMORY))
+    send_error (guest, error);
 
   g_mutex_lock (&lock);
   g_hash_table_remove (guests, guest->path);

@@ -383,7 +383,8 @@ def paged(tmp_path_factory):
         write_with_magick(folder / "deep.sgi", DEEP)
         write_with_magick(folder / "a.fits", DEEP[..., 0])
 
-    return batch_of(tmp_path_factory, make, status=1)
+    # For grey, babl takes whichever curve is quickest at that moment, and some are a code off.
+    return batch_of(tmp_path_factory, make, "--space=perceptual", status=1)
 
 
 @pytest.mark.parametrize(

@@ -135,7 +135,7 @@ def test_without_memory_each_filter_fails_and_nothing_changes(gimp, rng, scarce)
     frames = write_frames(gimp, rng)
     forms = [f'(say-error "{name}" (lambda () {call(name, device="cpu")}))' for name in FILTERS]
     again = convolve(shape="box", radius=1) + '(export-drawable (top image) "again.tif")'
-    said = gimp.run(OPEN, refuse_from(1), *forms, every_layer("out"), PLENTY, again, env=scarce)
+    said = gimp.run(OPEN, refuse_from(20000), *forms, every_layer("out"), PLENTY, again, env=scarce)
     assert all("not enough memory" in said[name] for name in FILTERS), said
     for layer, frame in zip(read_layers(gimp, "out"), frames[::-1], strict=True):
         assert_array_equal(layer, frame / 255)

@@ -320,6 +320,7 @@ def test_raising_to_16_bits_changes_no_layer(gimp, rng):
     is_raised = "(= (car (gimp-image-get-precision image)) PRECISION-U16-NON-LINEAR)"
     forms += [stack(), f'(say "precision" {is_raised})']
     forms.append("(gimp-item-set-lock-position pinned FALSE)")
+    forms.append("(gimp-layer-remove-mask masked MASK-DISCARD)")
     for name in cases:
         forms.append(f'(export-drawable {name} "{name}-out.tif")')
         forms.append(f'(say "{name}" (gimp-drawable-get-offsets {name}))')
@@ -327,4 +328,5 @@ def test_raising_to_16_bits_changes_no_layer(gimp, rng):
     assert said["precision"] == "#t"
     for i, name in enumerate(cases):
         assert said[name] == f"({-7 * i} {i + 1})"
-        assert np.array_equal(np.round(65535 * gimp.read(f"{name}-out.tif")), 257.0 * codes[name])
+        found = np.round(65535 * gimp.read(f"{name}-out.tif"))
+        np.testing.assert_array_equal(found, 257.0 * codes[name], name)

@@ -135,7 +135,7 @@ acuity_stack_combine_bytes (AcuityLane *lane, const AcuityStackBytes *args)
 {
   const int colors = args->to.planes - 1;
   guint8 *runs = acuity_lane_scratch (lane, args->count * RUN_BYTES);
-  float values[RUN_BYTES];
+  float values[RUN_BYTES] = { 0 };
 
   for (int y = 0; y < args->to.height && runs; y++)
     for (int x = 0; x < args->to.width; x += RUN)
