@@ -122,3 +122,13 @@ acuity_item_hide (GimpItem *item)
   if (is_locked)
     gimp_item_set_lock_visibility (item, TRUE);
 }
+
+void
+acuity_layer_set_bounds (GimpLayer *layer, AcuityRect place)
+{
+  int x;
+  int y;
+
+  gimp_drawable_get_offsets (GIMP_DRAWABLE (layer), &x, &y);
+  gimp_layer_resize (layer, place.width, place.height, x - place.x, y - place.y);
+}

@@ -29,3 +29,6 @@ void acuity_insert_overlay (GimpImage *image, GimpLayer *overlay);
 
 /* Even if its visibility is locked. */
 void acuity_item_hide (GimpItem *item);
+
+/* Cuts or pads it to a place in the image. The pixels that stay do not move. */
+void acuity_layer_set_bounds (GimpLayer *layer, AcuityRect place);

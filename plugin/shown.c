@@ -55,14 +55,6 @@ acuity_layer_rasterize (GimpLayer *layer)
 }
 
 static void
-set_bounds (GimpLayer *layer, AcuityRect place)
-{
-  const AcuityRect old = acuity_drawable_place (GIMP_DRAWABLE (layer));
-
-  gimp_layer_resize (layer, place.width, place.height, old.x - place.x, old.y - place.y);
-}
-
-static void
 copy_pixels (GimpDrawable *from, GimpDrawable *to)
 {
   g_autoptr (GeglBuffer) source = gimp_drawable_get_buffer (from);
@@ -86,8 +78,8 @@ acuity_layer_bake (GimpLayer *layer, GimpDrawable *from)
   if (gimp_drawable_has_alpha (from))
     gimp_layer_add_alpha (layer);
   gimp_item_set_lock_position (GIMP_ITEM (layer), FALSE);
-  set_bounds (layer, (AcuityRect){ place.x, place.y, place.width + 1, place.height });
-  set_bounds (layer, place);
+  acuity_layer_set_bounds (layer, (AcuityRect){ place.x, place.y, place.width + 1, place.height });
+  acuity_layer_set_bounds (layer, place);
   gimp_item_set_lock_position (GIMP_ITEM (layer), is_pinned);
   gegl_init (NULL, NULL);
   copy_pixels (from, GIMP_DRAWABLE (layer));
@@ -270,7 +262,7 @@ acuity_shown_get (AcuityShown *shown, GimpDrawable *drawable, gboolean may_grow)
     return GIMP_DRAWABLE (cropped);
   cropped = copy_away (whole);
   gimp_item_set_lock_position (GIMP_ITEM (cropped), FALSE);
-  set_bounds (cropped, acuity_drawable_place (drawable));
+  acuity_layer_set_bounds (cropped, acuity_drawable_place (drawable));
   return keep (shown->cropped, drawable, cropped);
 }
 

@@ -97,16 +97,6 @@ acuity_move_prepare (AcuityMove *move, const AcuityAlignment *alignments,
 
 /* ---- Committing ---- */
 
-static void
-set_bounds (GimpLayer *layer, AcuityRect place)
-{
-  int x;
-  int y;
-
-  gimp_drawable_get_offsets (GIMP_DRAWABLE (layer), &x, &y);
-  gimp_layer_resize (layer, place.width, place.height, x - place.x, y - place.y);
-}
-
 /* Resizing hands the old pixels, and the mask's, to the undo step whole, and leaves new buffers
  * that may be written directly. Unlike a merged shadow, that ignores the selection and the locks on
  * alpha and channels. By way of one pixel, nothing is copied. */
@@ -114,9 +104,9 @@ static void
 renew (GimpLayer *layer, AcuityRect place)
 {
   acuity_layer_rasterize (layer);
-  set_bounds (layer, (AcuityRect){ place.x, place.y, 1, 1 });
+  acuity_layer_set_bounds (layer, (AcuityRect){ place.x, place.y, 1, 1 });
   gimp_layer_add_alpha (layer);
-  set_bounds (layer, place);
+  acuity_layer_set_bounds (layer, place);
 }
 
 void
@@ -137,7 +127,7 @@ acuity_move_commit (AcuityMove *move)
       acuity_session_deliver (move->session, &parcel->result, parcel->drawable);
     }
   if (move->rule == ACUITY_CANVAS_CROP && !acuity_find_move_lock (reference))
-    set_bounds (reference, canvas);
+    acuity_layer_set_bounds (reference, canvas);
   if (move->rule != ACUITY_CANVAS_KEEP)
     gimp_image_resize (move->roster->image, canvas.width, canvas.height, -canvas.x, -canvas.y);
 }
