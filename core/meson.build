@@ -89,6 +89,7 @@ core_library = static_library(
   'cpu/cpu.c',
   core_sources,
   cuda_sources,
+  network_files,
   registry,
   link_whole: stage_libraries,
   include_directories: top,

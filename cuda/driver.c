@@ -21,7 +21,7 @@ static int holders, faults;
 static char *why_absent;
 static int device;
 static void *context;
-static GHashTable *modules; /* For each AcuityCudaModule that is loaded. */
+static GHashTable *modules; /* For each fatbin that is loaded. */
 
 static const char *
 result_text (CuResult result)
@@ -53,7 +53,7 @@ load_library (void)
   } entries[] = { ACUITY_DRIVER_CALLS (ENTRY) };
   GModule *library;
 
-  if (!acuity_cuda_modules[0].fatbin)
+  if (!acuity_cuda_modules[0].name)
     return g_strdup (
         _ ("This build of Acuity has no CUDA kernels; build it again with nvcc on the PATH."));
   library = g_module_open (DRIVER_LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
@@ -71,16 +71,14 @@ load_library (void)
 static CuResult
 load_module (const char *kernel, void **module)
 {
-  const AcuityCudaModule *entry = acuity_cuda_modules;
+  gconstpointer fatbin = acuity_embedded_find (acuity_cuda_modules, kernel);
   CuResult result;
 
-  while (entry->fatbin && !g_str_has_prefix (kernel, entry->prefix))
-    entry++;
-  if (g_hash_table_lookup_extended (modules, entry, NULL, module))
+  if (g_hash_table_lookup_extended (modules, fatbin, NULL, module))
     return CU_SUCCESS;
-  result = entry->fatbin ? acuity_driver.load_module (module, entry->fatbin) : CU_NOT_FOUND;
+  result = fatbin ? acuity_driver.load_module (module, fatbin) : CU_NOT_FOUND;
   if (result == CU_SUCCESS)
-    g_hash_table_insert (modules, (gpointer)entry, *module);
+    g_hash_table_insert (modules, (gpointer)fatbin, *module);
   return result;
 }
 

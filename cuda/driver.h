@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/backend.h"
+#include "core/embedded.h"
 
 typedef int CuResult;
 typedef guint64 CuAddress;
@@ -85,11 +86,5 @@ CuResult acuity_driver_find_kernel (const char *name, void **function);
  * then counts as absent: until it is stopped, or for good after several such. */
 GError *acuity_driver_failure (CuResult result);
 
-typedef struct
-{
-  const char *prefix; /* The name of its .cu file, and a dot. */
-  const void *fatbin;
-} AcuityCudaModule;
-
-/* Ends with an empty one. A build without nvcc has no other. */
-extern const AcuityCudaModule acuity_cuda_modules[];
+/* A fatbin for each .cu file. A build without nvcc has none. */
+extern const AcuityEmbedded acuity_cuda_modules[];

@@ -51,7 +51,10 @@ else
   summary('CUDA kernels', 'none: put nvcc 12.0 or later on the PATH for the GPU path')
 endif
 
-embed = find_program('embed.py')
-modules = custom_target(input: fatbins, output: 'modules.c', command: [embed, '@OUTPUT@', fatbins])
+modules = custom_target(
+  input: fatbins,
+  output: 'modules.c',
+  command: [embed, '@OUTPUT@', 'acuity_cuda_modules', fatbins],
+)
 
 cuda_sources += modules

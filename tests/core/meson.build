@@ -13,6 +13,7 @@ subdir('render')
 subdir('sift')
 subdir('align')
 subdir('stack')
+subdir('network')
 subdir('photo')
 
 # One test asks for more memory than there is.

@@ -28,6 +28,11 @@ struct alignas (16) float4
   float x, y, z, w;
 };
 
+struct alignas (16) uint4
+{
+  unsigned x, y, z, w;
+};
+
 extern "C" Index threadIdx, blockIdx, gridDim;
 extern "C" void __syncthreads ();
 

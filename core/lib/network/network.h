@@ -1,0 +1,45 @@
+/* A network is a list of convolutions between numbered slots, of which slot 0 holds the input.
+ * Every layer takes what lies outside the picture to be 0. */
+#pragma once
+
+#include "core/lane.h"
+#include "core/lib/network/stages.h"
+
+#define NETWORK_MAX_LAYERS 64
+#define NETWORK_MAX_SLOTS 8
+
+typedef struct
+{
+  AcuityNetworkLayer layers[NETWORK_MAX_LAYERS];
+  int n_layers;
+  int unit; /* A picture's sides must be multiples of this. */
+} AcuityNetwork;
+
+/* From a file that the training wrote, which must outlast it. */
+void acuity_network_init (AcuityNetwork *network, gconstpointer file);
+/* One of the folder `weights`. */
+const AcuityNetwork *acuity_network_find (const char *name);
+
+/* How far past an area its input may reach, for an output of the input's size. */
+int acuity_network_margin (const AcuityNetwork *network, const AcuityBackend *backend);
+/* What a pass takes at most, for an output of this size. */
+gsize acuity_network_scratch_bytes (const AcuityNetwork *network, const AcuityBackend *backend,
+                                    int width, int height, int threads);
+
+/* One run of a network. Each layer computes only what the later ones need, and the result does not
+ * depend on the area. */
+typedef struct
+{
+  const AcuityNetwork *network;
+  AcuityLane *lane;
+  AcuityTensor input, output;
+  AcuityNetworkStep steps[NETWORK_MAX_LAYERS];
+  void *spare;
+} AcuityNetworkPass;
+
+/* Takes the scratch for `area` of the output, in a picture whose input has this size. The caller
+ * then fills all of `input`, unless the lane has failed. */
+void acuity_network_begin (AcuityNetworkPass *pass, const AcuityNetwork *network, AcuityLane *lane,
+                           int width, int height, AcuityRect area);
+/* Fills `output`, and spoils `input`. */
+void acuity_network_run (AcuityNetworkPass *pass);

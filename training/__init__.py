@@ -1,0 +1,1 @@
+"""Trains Acuity's networks. README.md has the commands and the model cards."""

@@ -1,0 +1,139 @@
+"""Pools of noisy pictures with their truths. A picture is four crops with one kind of noise."""
+
+import random
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from training.photo import camera, jpeg, model
+from training.pictures import CROP, Pictures
+from training.tools import blur, energy, often, spread, uniform
+
+CROPS = 4
+WHITE, CAMERA, GRAIN = 0.42, 0.38, 0.1  # Shares of the pictures. The rest is clean.
+
+
+class Pool(NamedTuple):
+    inputs: Tensor
+    noise: Tensor  # In the layout of the denoisers' outputs.
+    tones: Tensor  # Of the meter's cells.
+    table: Tensor
+
+
+def vary(clean: Tensor) -> Tensor:
+    """Other colours and exposures, for two in three."""
+    other = clean.roll(random.randrange(3), 2).where(often(clean, 0.25), clean)
+    other = other.lerp(other.mean(2, True), uniform(clean, -0.35, 0.6)).clamp_(0, 1)
+    other = other ** spread(clean, 0.65, 1.5) * uniform(clean, 0.92, 1.08, 3)
+    gain = spread(clean, 0.15, 0.8).where(often(clean, 0.15), uniform(clean, 0.8, 1.25))
+    return (other * gain).clamp_(0, 1).where(often(clean, 0.67), clean)
+
+
+def soften(clean: Tensor, share: float) -> Tensor:
+    """A picture at a sensor's full size is softer and emptier than one made for the web."""
+    middle = clean[..., CROP // 4 : -CROP // 4, CROP // 4 : -CROP // 4].flatten(0, 1)
+    large = functional.interpolate(middle, CROP, mode="bicubic").view_as(clean)
+    clean = large.where(often(clean, 0.6 * share), clean)
+    return blur(clean, spread(clean, 0.4, 1.8).where(often(clean, share), 0.1))
+
+
+def sharpen(clean: Tensor) -> Tensor:
+    amount = uniform(clean, 0, 1) * often(clean, 0.3)
+    return clean.lerp(blur(clean, uniform(clean, 0.6, 1.5)), -amount).clamp_(0, 1)
+
+
+def store(truth: Tensor, noisy: Tensor, share: float) -> tuple[Tensor, Tensor]:
+    """As a JPEG, for that share. Its artefacts are no noise, so the truth has them too."""
+    both = torch.cat([truth, noisy], 1).clamp_(0, 1)
+    count = round(share * len(both))
+    if count:
+        both[:count] = jpeg.compress(both[:count])
+    both[: count // 3] = both[: count // 3].roll((random.randrange(8), random.randrange(8)), (3, 4))
+    return both[:, :CROPS], both[:, CROPS:]
+
+
+def with_white(clean: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Also returns the deviations. Some are unclipped, and some of those are brighter than 1."""
+    clean = sharpen(soften(clean, 0.08))
+    clean = jpeg.compress(clean).where(often(clean, 0.25), clean)
+    sigma = uniform(clean, 8, 55).where(often(clean, 0.75), spread(clean, 0.7, 80)) / 255
+    is_float = often(clean, 0.4)
+    gain = spread(clean, 1, 12).where(is_float & often(clean, 0.12), 1)
+    clean = clean * gain
+    noisy = torch.randn_like(clean).mul_(sigma).add_(clean)
+    return clean, noisy.where(is_float, noisy.clamp(0, 1)), sigma * (gain == 1)
+
+
+def with_grain(clean: Tensor) -> tuple[Tensor, Tensor]:
+    """Any spectrum and any rise with tone: film, and pictures that were scaled or edited."""
+    clean = sharpen(soften(clean, 0.4))
+    parts = []
+    for planes, widest, least in ((1, 1.8, 0.5), (2, 5, 0.05)):
+        white = torch.randn_like(clean[:, :, :planes])
+        part = blur(white, spread(clean, 0.25, widest)).lerp(white, uniform(clean, 0, 0.6) ** 2)
+        parts.append(part * energy(part).rsqrt() * spread(clean, least, 1.5))
+    grey = clean.mean(2, True).clamp(0, 1)
+    strength = spread(clean, 1.2, 30) / 255 * (2 * grey + 0.15) ** uniform(clean, -0.7, 0.6)
+    return store(clean, clean + model.from_opponent(torch.cat(parts, 2)) * strength, 0.4)
+
+
+def drawn_parts(like: Tensor, pictures: Pictures) -> tuple[Tensor, Tensor]:
+    """Borders, captions and blank paper: where they are, and what they show."""
+    steps = torch.arange(CROP, device=like.device)
+    edges = torch.rand(2, *like.shape[:2], 1, 1, 1, device=like.device) * 2 * CROP - CROP
+    covered = (steps > edges[0]) & (steps[:, None] > edges[1])
+    covered[:, 0] = False
+    pages = pictures.crops(len(like), CROPS, pages=True)
+    return covered, pages.where(often(like, 0.5), pages[:, :1, :, :1, :1])
+
+
+def make_pool(pictures: Pictures, count: int) -> Pool:
+    clean = vary(pictures.crops(count, CROPS))
+    counts = [round(share * count) for share in (WHITE, CAMERA, GRAIN)]
+    for_white, for_camera, for_grain, rest = clean.split([*counts, count - sum(counts)])
+    *white, sigma = with_white(for_white)
+    rest = sharpen(soften(rest, 0.15))
+    pairs = [
+        tuple(white),
+        store(*camera.photograph(soften(for_camera, 0.8)), 0.75),
+        with_grain(for_grain),
+        store(rest, rest, 0.5),
+    ]
+    truth, noisy = (torch.cat(parts) for parts in zip(*pairs, strict=True))
+    is_grey = often(truth, 0.1)
+    grey = torch.rand(count, 1, 3, 1, 1, device=truth.device) ** 6 + 1e-9
+    grey /= grey.sum(2, True)
+    truth, noisy = ((x * grey).sum(2, True).where(is_grey, x) for x in (truth, noisy))
+    noisy = ((noisy * 255).round_() / 255).where(often(noisy, 0.8), noisy)
+    truth[sum(counts) :] = noisy[sum(counts) :]
+
+    counted = torch.ones_like(truth[:, :, 0])
+    covered, pages = drawn_parts(truth[::12], pictures)
+    truth[::12], noisy[::12] = (pages.where(covered, x[::12]) for x in (truth, noisy))
+    counted[::12] = ~covered[:, :, 0]
+
+    planes = model.to_opponent(model.squeeze(noisy))
+    noise = planes - model.to_opponent(model.squeeze(truth))
+    inner = (..., slice(3, -5), slice(3, -5))  # Off the grid of JPEG.
+    blocks = functional.avg_pool2d(counted[inner], 8).floor()
+    table = model.true_noise(noise[inner], model.tones_of(planes[inner], 8), blocks)
+
+    # A user's sigma takes no account of clipping. The meter errs little on white noise, and more
+    # on a camera's; and where it finds some in a clean picture, that should do little harm.
+    hints = model.hints_of(table)
+    hints[: counts[0], :, 1::2] = hints[: counts[0], :, ::2]
+    is_given = (often(sigma, 0.35) & (sigma > 0) & ~is_grey[: counts[0]]).view(-1, 1, 1)
+    hints[: counts[0]] = sigma.view(-1, 1, 1).where(is_given, hints[: counts[0]])
+    strays = hints[counts[0] : counts[0] + len(rest)]
+    hints[sum(counts) :] = strays * uniform(strays, 0, 0.7).view(-1, 1, 1)
+    doubt = torch.full_like(hints[:, :1, :1], 0.16)
+    doubt[: counts[0]] = 0.025
+    errors = torch.randn_like(doubt) + 0.6 * torch.randn_like(hints[:, :1])
+    hints *= torch.exp(doubt * (errors + 0.4 * torch.randn_like(hints[..., :1])))
+
+    inputs = model.inputs_of(planes, model.hint_planes(hints, planes))
+    noise = functional.pixel_unshuffle(noise, 2).movedim(2, -1).contiguous()
+    order = torch.randperm(count, device=noise.device)
+    return Pool(*(part[order] for part in (inputs, noise, model.tones_of(planes, 16), table)))

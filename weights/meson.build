@@ -1,0 +1,5 @@
+network_files = custom_target(
+  input: files('photo-best.net', 'photo-fast.net', 'photo-meter.net'),
+  output: 'files.c',
+  command: [embed, '@OUTPUT@', 'acuity_network_files', '@INPUT@'],
+)
