@@ -239,6 +239,7 @@ static GimpProcedure *
 procedure_new (GimpPlugIn *plug_in, const AcuityFront *front)
 {
   const AcuityFilter *filter = front->filter;
+  const AcuityParam *device = acuity_params_find (filter->params, "device");
   g_autofree char *name = g_strconcat (ACUITY_PROCEDURE_PREFIX, filter->name, NULL);
   GimpProcedure *procedure = gimp_image_procedure_new (plug_in, name, GIMP_PDB_PROC_TYPE_PLUGIN,
                                                        run, (gpointer)front, NULL);
@@ -249,8 +250,11 @@ procedure_new (GimpPlugIn *plug_in, const AcuityFront *front)
       procedure,
       GIMP_PROCEDURE_SENSITIVE_DRAWABLE
           | (filter->product == ACUITY_MAKES_POINTS ? 0 : GIMP_PROCEDURE_SENSITIVE_DRAWABLES));
-  acuity_procedure_add_params (procedure, filter->params);
+  /* Scripts may pass arguments by position, so rows after `device` follow the front's own. */
+  for (const AcuityParam *param = filter->params; param <= device; param++)
+    add_param (procedure, param);
   front->declare (procedure, filter);
+  acuity_procedure_add_params (procedure, device + 1);
   return procedure;
 }
 

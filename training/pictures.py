@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from PIL import Image
+from PIL import Image, ImageChops, ImageStat
 from torch import Tensor
 
 from training import drawings
@@ -27,16 +27,19 @@ class Picture:
 
 
 def read_photo(path: Path) -> list[Picture]:
-    """At several sizes. A JPEG is only used reduced, where its artefacts are gone."""
+    """At several sizes, weighted by their detail. A JPEG is reduced until it has no artefacts."""
     whole = Image.open(path).convert("RGB")
     first = min(0.55, 1600 / max(whole.size)) if path.suffix.lower() == ".jpg" else 1
     found = []
-    for scale, share in ((1, 1), (0.75, 0.8), (0.55, 0.6), (0.38, 0.4)):
+    for scale, share in ((1, 1), (0.75, 0.8), (0.55, 0.6), (0.38, 0.5), (0.25, 0.4)):
         size = round(whole.width * first * scale), round(whole.height * first * scale)
         if min(size) > CROP + 16:
             method = random.choice([Image.Resampling.LANCZOS, Image.Resampling.BICUBIC])
-            weight = share * (size[0] * size[1] / scale**2) ** 0.6
-            found.append(Picture(whole.resize(size, method).tobytes(), *size, weight))
+            photo = whole.resize(size, method)
+            steps = ImageChops.difference(photo, ImageChops.offset(photo, 1))
+            busy = min(ImageStat.Stat(steps).mean[1], 14) + 1
+            weight = share * busy**0.8 * (size[0] * size[1] / scale**2) ** 0.5
+            found.append(Picture(photo.tobytes(), *size, weight))
     return found
 
 

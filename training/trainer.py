@@ -1,6 +1,6 @@
 """Muon (Jordan and others, 2024) for the inner layers and Adam for the first and the last.
 
-On a card, a step is one CUDA graph on a stream of its own, so that several networks learn at once.
+On a card, a step is one CUDA graph.
 """
 
 from collections.abc import Callable, Sequence
@@ -45,8 +45,7 @@ class Trainer:
         ]
         self.momenta = [torch.zeros_like(stack) for stack in self.stacks]
         self.squares = [torch.zeros_like(stack) for stack in self.stacks]
-        self.stream = torch.cuda.Stream() if device.type == "cuda" else None
-        self.advance: Callable[[], None] = self.record() if self.stream else self.update
+        self.advance = self.record() if device.type == "cuda" else self.update
 
     def unstack(self, stacks: list[Tensor]) -> list[Tensor]:
         found = {
@@ -86,23 +85,20 @@ class Trainer:
                 stack.addcmul_(step, self.pace, value=-RATE)
 
     def record(self) -> Callable[[], None]:
-        graph = torch.cuda.CUDAGraph()
+        graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
         torch.cuda.synchronize()
-        with torch.cuda.stream(self.stream):
+        with torch.cuda.stream(stream):
             for _ in range(3):
                 self.update()
-        with torch.cuda.graph(graph, stream=self.stream):
+        with torch.cuda.graph(graph, stream=stream):
             self.update()
         return lambda: graph.replay()
 
     def learn(self, pool: Sequence[Tensor], pace: float) -> None:
-        """One step for each batch of `pool`, which must last until the stream has run them."""
-        if self.stream:
-            self.stream.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(self.stream):
-            self.pace.fill_(pace)
-            splits = (part.split(len(own)) for part, own in zip(pool, self.batch, strict=True))
-            for batch in zip(*splits, strict=True):
-                for own, part in zip(self.batch, batch, strict=True):
-                    own.copy_(part)
-                self.advance()
+        """One step for each batch of `pool`."""
+        self.pace.fill_(pace)
+        splits = (part.split(len(own)) for part, own in zip(pool, self.batch, strict=True))
+        for batch in zip(*splits, strict=True):
+            for own, part in zip(self.batch, batch, strict=True):
+                own.copy_(part)
+            self.advance()

@@ -9,6 +9,7 @@
  * pixels. */
 #define NETWORK_PATCH_WIDTH 16
 #define NETWORK_PATCH_HEIGHT 8
+#define NETWORK_BLOCKS 2 /* At once, on a multiprocessor. */
 #define NETWORK_SET 32
 #define NETWORK_WARPS 4
 #define NETWORK_THREADS (32 * NETWORK_WARPS)

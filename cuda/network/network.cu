@@ -15,9 +15,9 @@ ACUITY_KERNEL (network_arrange, AcuityNetworkArrangeArgs, ACUITY_THREADS, 1)
       = arranged_weight (args.layer, set, place);
 }
 
-ACUITY_KERNEL (network_wide, AcuityNetworkStep, NETWORK_THREADS, 2)
+ACUITY_KERNEL (network_wide, AcuityNetworkStep, NETWORK_THREADS, NETWORK_BLOCKS)
 {
-  Patch patch;
+  Patch patch = {};
 
   if (!place_patch (args, (int)blockIdx.x, (int)(blockIdx.y * NETWORK_WARPS + threadIdx.x / 32),
                     patch))
@@ -26,9 +26,9 @@ ACUITY_KERNEL (network_wide, AcuityNetworkStep, NETWORK_THREADS, 2)
   store_sums (args, patch);
 }
 
-ACUITY_KERNEL (network_pointwise, AcuityNetworkStep, NETWORK_THREADS, 2)
+ACUITY_KERNEL (network_pointwise, AcuityNetworkStep, NETWORK_THREADS, NETWORK_BLOCKS)
 {
-  Patch patch;
+  Patch patch = {};
 
   if (!place_patch (args, (int)(blockIdx.x * NETWORK_WARPS + threadIdx.x / 32), (int)blockIdx.y,
                     patch))

@@ -31,51 +31,90 @@ place_patch (const AcuityNetworkStep &step, int strip, int row, Patch &patch)
   return network_holds (cells, patch.x, patch.y);
 }
 
-/* Calls `visit` with the place and the sums of each of the thread's outputs that is wanted. */
-template <typename Visit>
-static __device__ __forceinline__ void
-for_outputs (const AcuityNetworkStep &step, Patch &patch, Visit visit)
+/* The thread's pixels of one group in a tensor, `scale` apart from (x, y) on. */
+struct Pixels
 {
-  const bool is_up = step.layer.kind == NETWORK_UP;
-  const int scale = is_up ? 2 : 1;
-  const int group = is_up ? patch.set : 4 * patch.set + patch.quarter;
-  const int x = scale * (patch.x + patch.column) + (is_up ? patch.quarter % 2 : 0);
-  const int y = scale * patch.y + (is_up ? patch.quarter / 2 : 0);
-  uint4 *corner = network_group (&step.to, group, x, y);
+  uint4 *first;
+  int across, down; /* Vectors from one to the next. */
+  unsigned rows[2]; /* For each of the two columns, a bit for each row that lies in `rect`. */
 
-  if (group * GROUP >= step.layer.outputs)
-    return;
-  ACUITY_UNROLL
-  for (int row = 0; row < PATCH_ROWS; row++)
-    {
-      ACUITY_UNROLL
-      for (int half = 0; half < 2; half++)
-        if (network_holds (step.area, x + scale * 8 * half, y + scale * row))
-          visit (corner[(ptrdiff_t)scale * (row * step.to.rect.width + 8 * half)], row, half);
-    }
+  __device__ __forceinline__ bool
+  has (int i) const
+  {
+    return rows[i % 2] >> (i / 2) & 1;
+  }
+
+  __device__ __forceinline__ uint4 &
+  at (int i) const
+  {
+    return first[i / 2 * down + i % 2 * across];
+  }
+};
+
+static __device__ __forceinline__ Pixels
+find_pixels (const AcuityTensor &tensor, AcuityRect rect, int group, int scale, int x, int y)
+{
+  const int shift = scale - 1;
+  const int top = acuity_max (rect.y - y + shift, 0) >> shift;
+  const int bottom
+      = acuity_min (acuity_max (rect.y + rect.height - y + shift, 0) >> shift, PATCH_ROWS);
+  const unsigned rows
+      = group * GROUP < tensor.channels ? (1U << bottom) - (1U << acuity_min (top, bottom)) : 0;
+
+  return { network_group (&tensor, group, x, y),
+           8 * scale,
+           tensor.rect.width * scale,
+           { network_holds (rect, x, rect.y) ? rows : 0,
+             network_holds (rect, x + 8 * scale, rect.y) ? rows : 0 } };
+}
+
+static __device__ __forceinline__ Pixels
+find_outputs (const AcuityNetworkStep &step, const Patch &patch)
+{
+  const int x = patch.x + patch.column;
+
+  if (step.layer.kind == NETWORK_UP)
+    return find_pixels (step.to, step.area, patch.set, 2, 2 * x + patch.quarter % 2,
+                        2 * patch.y + patch.quarter / 2);
+  return find_pixels (step.to, step.area, 4 * patch.set + patch.quarter, 1, x, patch.y);
 }
 
 /* The loads are all under way before the first is used. */
 static __device__ __forceinline__ void
+load_pixels (const Pixels &pixels, uint4 (&values)[PATCH_ROWS][2])
+{
+  ACUITY_UNROLL
+  for (int i = 0; i < 2 * PATCH_ROWS; i++)
+    values[i / 2][i % 2] = pixels.has (i) ? pixels.at (i) : uint4{};
+}
+
+static __device__ __forceinline__ void
 start_sums (const AcuityNetworkStep &step, Patch &patch)
 {
-  uint4 held[PATCH_ROWS][2] = {};
+  uint4 held[PATCH_ROWS][2];
 
-  if (step.layer.flags & NETWORK_ADD)
-    for_outputs (step, patch, [&] (const uint4 &at, int row, int half) { held[row][half] = at; });
+  if (!(step.layer.flags & NETWORK_ADD))
+    return;
+  load_pixels (find_outputs (step, patch), held);
   ACUITY_UNROLL
   for (int i = 0; i < 2 * PATCH_ROWS; i++)
     network_widen_group (held[i / 2][i % 2], patch.sums[i / 2][i % 2]);
 }
 
 static __device__ __forceinline__ void
-store_sums (const AcuityNetworkStep &step, Patch &patch)
+store_sums (const AcuityNetworkStep &step, const Patch &patch)
 {
-  const float least = step.layer.flags & NETWORK_RELU ? 0 : -NETWORK_LARGEST;
+  const Pixels outputs = find_outputs (step, patch);
 
-  for_outputs (step, patch, [&] (uint4 &at, int row, int half) {
-    at = network_narrow_group (patch.sums[row][half], least);
-  });
+  ACUITY_UNROLL
+  for (int i = 0; i < 2 * PATCH_ROWS; i++)
+    {
+      const uint4 group
+          = network_narrow_group (patch.sums[i / 2][i % 2], step.layer.flags & NETWORK_RELU);
+
+      if (outputs.has (i))
+        outputs.at (i) = group;
+    }
 }
 
 /* The thread's inputs of one group, for the tap at (dx, dy) from cells that lie `scale` apart. */
@@ -83,16 +122,9 @@ static __device__ __forceinline__ void
 load_inputs (const AcuityNetworkStep &step, const Patch &patch, int group, int scale, int dx,
              int dy, uint4 (&inputs)[PATCH_ROWS][2])
 {
-  const int x = scale * (patch.x + patch.column) + dx;
-  const int y = scale * patch.y + dy;
-  const uint4 *corner = network_group (&step.from, group, x, y);
-
-  ACUITY_UNROLL
-  for (int i = 0; i < 2 * PATCH_ROWS; i++)
-    inputs[i / 2][i % 2]
-        = network_holds (step.known, x + scale * 8 * (i % 2), y + scale * (i / 2))
-              ? __ldg (corner + (ptrdiff_t)scale * (i / 2 * step.from.rect.width + 8 * (i % 2)))
-              : uint4{};
+  load_pixels (find_pixels (step.from, step.known, group, scale,
+                            scale * (patch.x + patch.column) + dx, scale * patch.y + dy),
+               inputs);
 }
 
 /* One weight, by its set and its column in that, and by its place among the taps and inputs. */

@@ -1,5 +1,7 @@
 /* The photo denoiser's kernels. */
+#include "core/filters/photo/grain-formulas.h"
 #include "core/filters/photo/group-formulas.h"
+#include "core/filters/photo/learned-formulas.h"
 #include "core/filters/photo/transforms.h"
 #include "cuda/photo/kernels.h"
 

@@ -95,10 +95,7 @@ def main() -> None:
         pace = options.pace * min(pools / 20, 1, (1 - done) / 0.8)
         for name, trainer in trainers.items():
             trainer.learn(lessons(name, pool), pace)
-        following = make_pool(pictures, count)
-        if options.device == "cuda":
-            torch.cuda.synchronize()
-        pool = following
+        pool = make_pool(pictures, count)
         if done * 10 >= reports:
             reports += 1
             losses = (f"{name} {trainer.mean_loss:.4f}" for name, trainer in trainers.items())

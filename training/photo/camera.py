@@ -71,6 +71,9 @@ def photograph(clean: Tensor) -> tuple[Tensor, Tensor]:
     edges = blur((luma - blur(luma, 1.5)).square_(), 1.5) * spread(clean, 0.01, 1)
 
     luma, luma_noise = smooth(luma, luma_noise, spread(clean, 0.7, 3), torch.zeros_like(edges))
+    wider = smooth(luma, luma_noise, spread(clean, 2, 5), edges)
+    share = uniform(clean, 0, 0.8) * often(clean, 0.4)
+    luma, luma_noise = luma.lerp(wider[0], share), luma_noise.lerp(wider[1], share)
     width = spread(clean, 0.3, 2)
     chroma, chroma_noise = blur(chroma, width * 0.7), blur(chroma_noise, width)
     chroma, chroma_noise = smooth(chroma, chroma_noise, spread(clean, 1.2, 7), edges)

@@ -12,7 +12,7 @@ from training.pictures import CROP, Pictures
 from training.tools import blur, energy, often, spread, uniform
 
 CROPS = 4
-WHITE, CAMERA, GRAIN = 0.42, 0.38, 0.1  # Shares of the pictures. The rest is clean.
+WHITE, CAMERA, GRAIN = 0.44, 0.36, 0.09  # Shares of the pictures. The rest is clean.
 
 
 class Pool(NamedTuple):
@@ -29,6 +29,20 @@ def vary(clean: Tensor) -> Tensor:
     other = other ** spread(clean, 0.65, 1.5) * uniform(clean, 0.92, 1.08, 3)
     gain = spread(clean, 0.15, 0.8).where(often(clean, 0.15), uniform(clean, 0.8, 1.25))
     return (other * gain).clamp_(0, 1).where(often(clean, 0.67), clean)
+
+
+def roughen(clean: Tensor) -> Tensor:
+    """Sand, stone and cloth: relief and speckles that scale the light, unevenly, as noise does not."""
+    white = torch.randn_like(clean[:, :, :1])
+    width = spread(clean, 0.3, 1.1)
+    field = blur(white, width) + blur(white, 3 * width) * spread(clean, 0.1, 3)
+    field = field - field.roll((1, 1), (3, 4)) * uniform(clean, 0, 1) * often(clean, 0.4)
+    field = field * energy(field).rsqrt()
+    field = field + uniform(clean, -0.3, 0.25) * (field.square() - 1)
+    uneven = blur(torch.randn_like(white), spread(clean, 1.5, 14))
+    uneven = (uneven * energy(uneven).rsqrt() * uniform(clean, 0.1, 0.6)).exp()
+    tint = 1 + uniform(clean, -0.12, 0.12, 3)
+    return (clean * (field * uneven * spread(clean, 0.025, 0.3) * tint).exp()).clamp_(0, 1)
 
 
 def soften(clean: Tensor, share: float) -> Tensor:
@@ -56,12 +70,14 @@ def store(truth: Tensor, noisy: Tensor, share: float) -> tuple[Tensor, Tensor]:
 
 def with_white(clean: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Also returns the deviations. Some are unclipped, and some of those are brighter than 1."""
-    clean = sharpen(soften(clean, 0.08))
-    clean = jpeg.compress(clean).where(often(clean, 0.25), clean)
+    quarter = len(clean) // 4 + 1
+    clean[-quarter:] = soften(clean[-quarter:], 0.3)
+    clean = sharpen(clean)
+    clean[:quarter] = jpeg.compress(clean[:quarter])
     sigma = uniform(clean, 8, 55).where(often(clean, 0.75), spread(clean, 0.7, 80)) / 255
     is_float = often(clean, 0.4)
     gain = spread(clean, 1, 12).where(is_float & often(clean, 0.12), 1)
-    clean = clean * gain
+    clean = clean * gain - uniform(clean, 0, 1) * (gain > 1) * often(clean, 0.4)
     noisy = torch.randn_like(clean).mul_(sigma).add_(clean)
     return clean, noisy.where(is_float, noisy.clamp(0, 1)), sigma * (gain == 1)
 
@@ -70,10 +86,12 @@ def with_grain(clean: Tensor) -> tuple[Tensor, Tensor]:
     """Any spectrum and any rise with tone: film, and pictures that were scaled or edited."""
     clean = sharpen(soften(clean, 0.4))
     parts = []
-    for planes, widest, least in ((1, 1.8, 0.5), (2, 5, 0.05)):
+    for planes, widest, least in ((1, 1.8, 0.5), (2, 5, 0.2)):
         white = torch.randn_like(clean[:, :, :planes])
         part = blur(white, spread(clean, 0.25, widest)).lerp(white, uniform(clean, 0, 0.6) ** 2)
         parts.append(part * energy(part).rsqrt() * spread(clean, least, 1.5))
+    is_plain = often(clean, 0.12)  # White and without colour, as editors add it.
+    parts = [torch.randn_like(parts[0]).where(is_plain, parts[0]), parts[1] * ~is_plain]
     grey = clean.mean(2, True).clamp(0, 1)
     strength = spread(clean, 1.2, 30) / 255 * (2 * grey + 0.15) ** uniform(clean, -0.7, 0.6)
     return store(clean, clean + model.from_opponent(torch.cat(parts, 2)) * strength, 0.4)
@@ -91,10 +109,13 @@ def drawn_parts(like: Tensor, pictures: Pictures) -> tuple[Tensor, Tensor]:
 
 def make_pool(pictures: Pictures, count: int) -> Pool:
     clean = vary(pictures.crops(count, CROPS))
+    clean[::16] = roughen(clean[::16])
     counts = [round(share * count) for share in (WHITE, CAMERA, GRAIN)]
     for_white, for_camera, for_grain, rest = clean.split([*counts, count - sum(counts)])
     *white, sigma = with_white(for_white)
-    rest = sharpen(soften(rest, 0.15))
+    rest = soften(rest, 0.15)
+    rest[::3] = roughen(rest[::3])
+    rest = sharpen(rest)
     pairs = [
         tuple(white),
         store(*camera.photograph(soften(for_camera, 0.8)), 0.75),
@@ -108,6 +129,11 @@ def make_pool(pictures: Pictures, count: int) -> Pool:
     truth, noisy = ((x * grey).sum(2, True).where(is_grey, x) for x in (truth, noisy))
     noisy = ((noisy * 255).round_() / 255).where(often(noisy, 0.8), noisy)
     truth[sum(counts) :] = noisy[sum(counts) :]
+
+    # Pictures that were brightened past 1, with their noise.
+    gain = spread(truth[counts[0] :: 24], 1, 10)
+    truth[counts[0] :: 24] *= gain
+    noisy[counts[0] :: 24] *= gain
 
     counted = torch.ones_like(truth[:, :, 0])
     covered, pages = drawn_parts(truth[::12], pictures)

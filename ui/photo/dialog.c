@@ -21,11 +21,11 @@ add_cell (GtkWidget *grid, int column, int row, const char *text)
                    column, row, 1, 1);
 }
 
-/* Shows the mean of two planes' variances as a deviation. */
+/* Shows a variance as a deviation. */
 static void
-add_figure (GtkWidget *grid, int column, int row, float variance, float other_variance)
+add_figure (GtkWidget *grid, int column, int row, float variance)
 {
-  g_autofree char *text = g_strdup_printf ("%.1f", 255 * sqrtf ((variance + other_variance) / 2));
+  g_autofree char *text = g_strdup_printf ("%.1f", 255 * sqrtf (variance));
 
   add_cell (grid, column, row, text);
 }
@@ -44,15 +44,14 @@ noise_table_new (const AcuityPhotoNoise *noise)
     add_cell (grid, 0, row + 1, rows[row]);
   for (int column = 1; column <= MIN (noise->planes, 2); column++)
     {
-      AcuityPhotoSummary first = acuity_photo_noise_summarize (noise, column - 1);
-      AcuityPhotoSummary last = acuity_photo_noise_summarize (noise, 2 * (column - 1));
+      AcuityPhotoSummary summary = acuity_photo_noise_summarize (noise, column - 1);
 
       add_cell (grid, column, 0, column == 1 ? _ ("Luminance") : _ ("Color"));
-      add_figure (grid, column, 1, first.overall, last.overall);
+      add_figure (grid, column, 1, summary.overall);
       for (int i = 0; i < 3; i++)
         {
-          add_figure (grid, column, 2 + i, first.by_brightness[i], last.by_brightness[i]);
-          add_figure (grid, column, 5 + i, first.by_scale[i], last.by_scale[i]);
+          add_figure (grid, column, 2 + i, summary.by_brightness[i]);
+          add_figure (grid, column, 5 + i, summary.by_scale[i]);
         }
     }
   gtk_container_add (GTK_CONTAINER (frame), grid);

@@ -1,6 +1,7 @@
 /* The photo denoiser's table of stages on the processor, and those that work pixel by pixel. */
 #include "core/filters/photo/cpu-stages.h"
-#include "core/filters/photo/pixel-formulas.h"
+#include "core/filters/photo/grain-formulas.h"
+#include "core/filters/photo/learned-formulas.h"
 
 #define DEFINE_STAGE(name, Args) ACUITY_DEFINE_PIXEL_STAGE (name, Args, photo_##name, 1)
 

@@ -1,4 +1,4 @@
-/* Denoising a photo by itself: BM3D, with the noise measured first. */
+/* Denoising a photo by itself: its noise is measured, and then removed by one of two methods. */
 #pragma once
 
 #include "core/filter.h"

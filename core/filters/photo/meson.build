@@ -1,9 +1,11 @@
 core_sources += files(
   'alpha.c',
+  'bm3d.c',
   'denoise.c',
+  'learned.c',
+  'meter.c',
   'noise.c',
   'settings.c',
-  'steps.c',
   'survey.c',
   'tables.c',
 )

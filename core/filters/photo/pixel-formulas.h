@@ -26,7 +26,7 @@ photo_straight (const AcuityImage *image, int plane, int x, int y)
   float value = acuity_row (image, plane, y)[x];
   float alpha = photo_alpha (image, x, y);
 
-  return alpha == 0.0F ? 0.0F : value / alpha;
+  return alpha == 1.0F ? value : alpha == 0.0F ? 0.0F : value / alpha;
 }
 
 ACUITY_FORMULA int
@@ -70,30 +70,56 @@ photo_mirror_hidden (const AcuityImage *image, int *x, int *y)
       }
 }
 
+/* A pixel's straight colour, as three values that are safe to compute with. */
+ACUITY_FORMULA void
+photo_read (const AcuityImage *image, int x, int y, float color[3])
+{
+  if (photo_alpha (image, x, y) == 0.0F)
+    photo_mirror_hidden (image, &x, &y);
+  ACUITY_UNROLL
+  for (int c = 0; c < 3; c++)
+    {
+      color[c] = photo_straight (image, image->planes < 3 ? 0 : c, x, y);
+      color[c] = photo_is_usable (color[c]) ? color[c] : 0.0F;
+    }
+}
+
+ACUITY_FORMULA void
+photo_to_opponent (float color[3])
+{
+  const float luma = (color[0] + color[1] + color[2]) * PHOTO_ROOT_THIRD;
+  const float red = (color[0] - color[2]) * PHOTO_ROOT_HALF;
+
+  color[2] = (color[0] + color[2] - 2 * color[1]) * PHOTO_ROOT_SIXTH;
+  color[1] = red;
+  color[0] = luma;
+}
+
+ACUITY_FORMULA void
+photo_from_opponent (float color[3])
+{
+  const float grey = color[0] * PHOTO_ROOT_THIRD;
+  const float red = color[1] * PHOTO_ROOT_HALF;
+  const float purple = color[2] * PHOTO_ROOT_SIXTH;
+
+  color[0] = grey + purple + red;
+  color[1] = grey - 2 * purple;
+  color[2] = grey + purple - red;
+}
+
 /* From colour times alpha to opponent planes. */
 ACUITY_FORMULA void
 photo_split (const AcuityPhotoPixels *args, int x, int y)
 {
-  int from_x = x;
-  int from_y = y;
   float color[3];
 
-  if (photo_alpha (&args->from, x, y) == 0.0F)
-    photo_mirror_hidden (&args->from, &from_x, &from_y);
+  photo_read (&args->from, x, y, color);
+  if (args->to.planes == 3)
+    photo_to_opponent (color);
   ACUITY_UNROLL
   for (int c = 0; c < 3; c++)
-    {
-      color[c] = photo_straight (&args->from, c < args->to.planes ? c : 0, from_x, from_y);
-      color[c] = photo_is_usable (color[c]) ? color[c] : 0.0F;
-    }
-  if (args->to.planes == 1)
-    {
-      acuity_row (&args->to, 0, y)[x] = color[0];
-      return;
-    }
-  acuity_row (&args->to, 0, y)[x] = (color[0] + color[1] + color[2]) * PHOTO_ROOT_THIRD;
-  acuity_row (&args->to, 1, y)[x] = (color[0] - color[2]) * PHOTO_ROOT_HALF;
-  acuity_row (&args->to, 2, y)[x] = (color[0] + color[2] - 2 * color[1]) * PHOTO_ROOT_SIXTH;
+    if (c < args->to.planes)
+      acuity_row (&args->to, c, y)[x] = color[c];
 }
 
 /* To the coarse picture, by plain means. */
@@ -166,12 +192,9 @@ photo_join (const AcuityPhotoPixels *args, int x, int y)
 
   if (args->from.planes == 3)
     {
-      float red = acuity_row (&args->from, 1, from_y)[from_x] * PHOTO_ROOT_HALF;
-      float purple = acuity_row (&args->from, 2, from_y)[from_x] * PHOTO_ROOT_SIXTH;
-
-      color[0] = luma * PHOTO_ROOT_THIRD + purple + red;
-      color[1] = luma * PHOTO_ROOT_THIRD - 2 * purple;
-      color[2] = luma * PHOTO_ROOT_THIRD + purple - red;
+      color[1] = acuity_row (&args->from, 1, from_y)[from_x];
+      color[2] = acuity_row (&args->from, 2, from_y)[from_x];
+      photo_from_opponent (color);
     }
   ACUITY_UNROLL
   for (int c = 0; c < 3; c++)

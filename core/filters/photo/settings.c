@@ -15,6 +15,12 @@ static const AcuityChoice qualities[] = {
   { NULL },
 };
 
+static const AcuityChoice methods[] = {
+  [ACUITY_PHOTO_LEARNED] = { "learned", N_ ("Neural network") },
+  [ACUITY_PHOTO_BM3D] = { "bm3d", N_ ("Similar blocks (BM3D)") },
+  { NULL },
+};
+
 #define FIELD(type, field) ACUITY_PARAM_##type, .offset = offsetof (AcuityPhotoSettings, field)
 
 /* Numbers are the default, the range, and the slider's range. */
@@ -30,8 +36,14 @@ const AcuityParam acuity_photo_params[] = {
   { "chroma", N_ ("Color s_trength"),
     N_ ("Scales the noise in color: over 1 removes stubborn blotches"), FIELD (DOUBLE, chroma), 1,
     0, 10, 0, 3 },
-  { "quality", N_ ("_Quality"), N_ ("Fast compares fewer blocks, and leaves a little more noise"),
+  { "quality", N_ ("_Quality"),
+    N_ ("Fast takes a quarter of the time, and leaves a little more noise"),
     FIELD (CHOICE, quality), .choices = qualities },
   ACUITY_PARAM_DEVICE (AcuityPhotoSettings),
+  { "method", N_ ("M_ethod"),
+    N_ ("The network keeps more detail; BM3D has learned from no pictures"), FIELD (CHOICE, method),
+    .choices = methods },
+  { "grain", N_ ("Gr_ain"), N_ ("The share of the fine noise in brightness that is mixed back"),
+    FIELD (DOUBLE, grain), 0, 0, 1, 0, 1 },
   { NULL },
 };

@@ -16,6 +16,12 @@ typedef enum
   ACUITY_PHOTO_FAST,
 } AcuityPhotoQuality;
 
+typedef enum
+{
+  ACUITY_PHOTO_LEARNED,
+  ACUITY_PHOTO_BM3D,
+} AcuityPhotoMethodChoice;
+
 typedef struct
 {
   int noise;
@@ -23,6 +29,8 @@ typedef struct
   double luma, chroma;
   int quality;
   int device;
+  int method;
+  double grain;
 } AcuityPhotoSettings;
 
 extern const AcuityParam acuity_photo_params[];

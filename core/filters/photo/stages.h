@@ -1,9 +1,15 @@
-/* The photo denoiser's stages: block matching and collaborative filtering, after Dabov, Foi,
- * Katkovnik and Egiazarian (2007). Planes hold luminance and then two colour differences. */
+/* The photo denoiser's stages: the two ends of its networks, and block matching and collaborative
+ * filtering, after Dabov, Foi, Katkovnik and Egiazarian (2007). Planes hold luminance and then two
+ * colour differences. */
 #pragma once
 
-#include "core/formula.h"
+#include "core/lib/network/tensor.h"
 #include "core/stages.h"
+
+/* Ranges of brightness with a noise spectrum each. The plain ones divide 0 to 1 equally. */
+#define PHOTO_TONES 16
+#define PHOTO_PLAIN_TONES 12
+#define PHOTO_GRAIN_REACH 2
 
 #define PHOTO_BLOCK 8
 #define PHOTO_BLOCK_AREA (PHOTO_BLOCK * PHOTO_BLOCK)
@@ -59,13 +65,40 @@ typedef struct
   /* For `join`. */
   AcuityImage source;
   float clipped_noise[2]; /* The deviation of noise that was cut off at 0, and at 1. */
+  float grain;
 } AcuityPhotoPixels;
+
+/* The noise's deviation in a pixel and at a coarse scale, of the luminance and then of colour. */
+#define PHOTO_HINTS 4
+
+typedef struct
+{
+  float tones[PHOTO_TONES][PHOTO_HINTS];
+} AcuityPhotoHints;
+
+/* `enter` fills the tensor, and `to` with the grey of each of its pixels. `leave` fills `to` with
+ * the source less the noise in the tensor, if that has data. */
+typedef struct
+{
+  AcuityImage source;
+  int source_x, source_y; /* Its corner in the layer. */
+  AcuityPhotoHints hints;
+  AcuityTensor tensor;
+  AcuityImage to;
+  /* For `leave`. */
+  AcuityImage greys;
+  int x, y; /* The corner of `to` in the layer. */
+} AcuityPhotoEnd;
 
 #define PHOTO_PIXEL_STAGES(STAGE)                                                                  \
   STAGE (split, AcuityPhotoPixels)                                                                 \
   STAGE (reduce, AcuityPhotoPixels)                                                                \
   STAGE (correct, AcuityPhotoPixels)                                                               \
-  STAGE (join, AcuityPhotoPixels)
+  STAGE (join, AcuityPhotoPixels)                                                                  \
+  STAGE (enter, AcuityPhotoEnd)                                                                    \
+  STAGE (leave, AcuityPhotoEnd)                                                                    \
+  STAGE (compare, AcuityPhotoPixels)                                                               \
+  STAGE (add_grain, AcuityPhotoPixels)
 
 typedef struct
 {

@@ -1,157 +1,31 @@
 #include "core/filters/photo/survey.h"
 
 #include "core/filters/photo/alpha.h"
-#include "core/filters/photo/transforms.h"
+#include "core/filters/photo/meter.h"
+#include "core/filters/photo/pixel-formulas.h"
 
 #define WINDOW 128
 #define MAX_WINDOWS 64
 
-/* Odd, so that few blocks lie on a JPEG's grid, where rounding has emptied the coefficients. */
-#define FINE_STEP 5
-#define SPARSE_STEP 7 /* For a layer that has blocks to spare. */
-#define COARSE_STEP 3
+/* A layer is sparse if its windows show less than a quarter of what they could. */
+#define FEWEST_PIXELS (MAX_WINDOWS / 4.0 * WINDOW * WINDOW)
 
-#define MOST_BLOCKS (WINDOW / FINE_STEP) /* Across a window. */
-/* A layer is sparse if its windows show fewer blocks than a quarter of them could. */
-#define FEWEST_BLOCKS ((gsize)MAX_WINDOWS / 4 * (WINDOW / SPARSE_STEP) * (WINDOW / SPARSE_STEP))
-
-typedef enum
+typedef struct
 {
-  HIDDEN,
-  DRAWN,
-  FAINT,
-  STRONG,
-} Kind;
+  AcuityPhotoReading reading;
+  gboolean exceeds[2];
+} Part;
 
 typedef struct
 {
   AcuityPlan plan;
   AcuityRect windows[MAX_WINDOWS];
-  AcuityPhotoSurvey parts[MAX_WINDOWS];
+  Part *parts;
   int count;
 } Surveyor;
 
-int
-acuity_photo_band (int coefficient)
-{
-  static const int squared_radii[PHOTO_BANDS - 1] = { 1, 3, 7, 13, 22, 38, 63 };
-  int u = coefficient % PHOTO_BLOCK;
-  int v = coefficient / PHOTO_BLOCK;
-  int band = 0;
-
-  while (band < PHOTO_BANDS - 1 && u * u + v * v >= squared_radii[band])
-    band++;
-  return band;
-}
-
-static gboolean
-is_visible (const AcuityImage *input, int left, int top, int side)
-{
-  for (int y = top; y < top + side && acuity_has_alpha (input->planes); y++)
-    for (int x = left; x < left + side; x++)
-      if (photo_alpha (input, x, y) == 0)
-        return FALSE;
-  return TRUE;
-}
-
-/* Noise leaves few neighbours equal, unless it is under a few levels. */
-static Kind
-classify (const AcuityImage *image, int left, int top)
-{
-  const int pairs = 2 * (PHOTO_BLOCK - 1) * (PHOTO_BLOCK - 1);
-  const float faint = 4.0F / 255;
-  int equal = 0;
-  float squares = 0;
-
-  for (int y = top; y < top + PHOTO_BLOCK - 1; y++)
-    for (int x = left; x < left + PHOTO_BLOCK - 1; x++)
-      {
-        float across = 0;
-        float down = 0;
-
-        for (int plane = 0; plane < image->planes; plane++)
-          {
-            const float *pixel = acuity_row (image, plane, y) + x;
-
-            across += (pixel[1] - *pixel) * (pixel[1] - *pixel);
-            down += (pixel[image->pitch] - *pixel) * (pixel[image->pitch] - *pixel);
-          }
-        equal += (across < 1e-12F) + (down < 1e-12F);
-        squares += across + down;
-      }
-  if (squares > faint * faint * pairs * image->planes)
-    return equal > 0.4 * pairs ? DRAWN : STRONG;
-  return equal > 0.9 * pairs ? DRAWN : FAINT;
-}
-
-/* Strong noise does not stop dead, so what lies beside a drawn block is drawn too, as text is. */
-static gboolean
-is_drawn (guint8 kinds[][MOST_BLOCKS], int column, int row)
-{
-  const int reach = kinds[row][column] == STRONG ? 3 : 0;
-
-  for (int y = MAX (row - reach, 0); y <= MIN (row + reach, MOST_BLOCKS - 1); y++)
-    for (int x = MAX (column - reach, 0); x <= MIN (column + reach, MOST_BLOCKS - 1); x++)
-      if (kinds[y][x] == DRAWN)
-        return TRUE;
-  return FALSE;
-}
-
-static AcuityPhotoSample
-take_sample (const AcuityImage *image, int left, int top, const int *bands)
-{
-  AcuityPhotoSample sample = { 0 };
-
-  for (int plane = 0; plane < image->planes; plane++)
-    {
-      float block[PHOTO_BLOCK_AREA];
-
-      for (gsize y = 0; y < PHOTO_BLOCK; y++)
-        {
-          memcpy (block + y * PHOTO_BLOCK, acuity_row (image, plane, top + y) + left,
-                  PHOTO_BLOCK * sizeof (float));
-          photo_dct (block + y * PHOTO_BLOCK, 1);
-        }
-      for (int x = 0; x < PHOTO_BLOCK; x++)
-        photo_dct (block + x, PHOTO_BLOCK);
-      if (plane == 0)
-        sample.brightness = block[0] / PHOTO_BLOCK / sqrtf (image->planes);
-      for (int i = 1; i < PHOTO_BLOCK_AREA; i++)
-        sample.energy[acuity_photo_half (i)][plane][bands[i]] += block[i] * block[i];
-    }
-  return sample;
-}
-
-/* Returns how many blocks were drawn. */
-static gsize
-take_samples (const AcuityImage *input, const AcuityImage *image, int scale, int step,
-              GArray *samples)
-{
-  int bands[PHOTO_BLOCK_AREA];
-  guint8 kinds[MOST_BLOCKS][MOST_BLOCKS] = { { HIDDEN } };
-  gsize drawn = 0;
-
-  for (int i = 0; i < PHOTO_BLOCK_AREA; i++)
-    bands[i] = acuity_photo_band (i);
-  for (int y = 0; y + PHOTO_BLOCK <= image->height; y += step)
-    for (int x = 0; x + PHOTO_BLOCK <= image->width; x += step)
-      if (is_visible (input, x * scale, y * scale, PHOTO_BLOCK * scale))
-        kinds[y / step][x / step] = classify (image, x, y);
-  for (int row = 0; row < MOST_BLOCKS; row++)
-    for (int column = 0; column < MOST_BLOCKS; column++)
-      if (is_drawn (kinds, column, row))
-        drawn++;
-      else if (kinds[row][column] != HIDDEN)
-        {
-          AcuityPhotoSample sample = take_sample (image, column * step, row * step, bands);
-
-          g_array_append_val (samples, sample);
-        }
-  return drawn;
-}
-
 static void
-note_range (const AcuityImage *input, AcuityPhotoSurvey *part)
+note_range (const AcuityImage *input, Part *part)
 {
   for (int plane = 0; plane < acuity_color_channels (input->planes); plane++)
     for (int y = 0; y < input->height; y++)
@@ -165,42 +39,23 @@ note_range (const AcuityImage *input, AcuityPhotoSurvey *part)
 }
 
 static void
-survey_window (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *own)
+survey_window (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 {
-  Surveyor *self = (Surveyor *)plan;
-  const AcuityRect tile = own->rect;
-  const AcuityImage unpacked = acuity_tile_unpack (plan, lane, own, 0);
-  const AcuityImage *input = &unpacked;
-  AcuityPhotoSurvey *part = self->parts;
-  int planes = acuity_color_channels (input->planes);
-  AcuityImage fine = acuity_lane_image (lane, tile.width, tile.height, planes);
-  AcuityImage coarse = acuity_lane_image (lane, tile.width / PHOTO_COARSE_SCALE,
-                                          tile.height / PHOTO_COARSE_SCALE, planes);
+  const Surveyor *self = (const Surveyor *)plan;
+  const AcuityImage input = acuity_tile_unpack (plan, lane, tile, 0);
+  Part *part = self->parts;
 
-  for (const AcuityRect *window = self->windows; !acuity_rects_meet (*window, tile); window++)
+  for (const AcuityRect *window = self->windows; !acuity_rects_meet (*window, tile->rect); window++)
     part++;
-  acuity_photo_stages (lane->backend)->split (lane, &(AcuityPhotoPixels){ *input, fine });
-  acuity_photo_stages (lane->backend)->reduce (lane, &(AcuityPhotoPixels){ fine, coarse });
+  acuity_photo_meter_read (lane, &input, &part->reading);
   if (acuity_lane_ok (lane))
-    {
-      part->drawn = take_samples (input, &fine, 1,
-                                  self->count < MAX_WINDOWS ? FINE_STEP : SPARSE_STEP, part->fine);
-      take_samples (input, &coarse, PHOTO_COARSE_SCALE, COARSE_STEP, part->coarse);
-      note_range (input, part);
-    }
+    note_range (&input, part);
 }
 
 static gsize
 scratch_bytes (const AcuityPlan *plan, int width, int height)
 {
-  return 2 * acuity_image_bytes (width, height, 3);
-}
-
-static void
-survey_init (AcuityPhotoSurvey *survey)
-{
-  *survey = (AcuityPhotoSurvey){ .fine = g_array_new (FALSE, FALSE, sizeof (AcuityPhotoSample)),
-                                 .coarse = g_array_new (FALSE, FALSE, sizeof (AcuityPhotoSample)) };
+  return acuity_photo_meter_bytes (width, height);
 }
 
 /* Windows are cells of a grid, which are counted row by row. */
@@ -280,32 +135,27 @@ acuity_photo_survey_reads (int width, int height, AcuityRect rect)
   return FALSE;
 }
 
+/* The parts are added in the windows' order, whichever thread read them. */
 static gboolean
-survey_windows (Surveyor *self, AcuityPhotoSurvey *survey, const AcuityJob *job, GError **error)
+survey_windows (Surveyor *self, Part *all, const AcuityJob *job, GError **error)
 {
-  gboolean ok;
+  g_autofree Part *parts = self->parts = g_new0 (Part, MAX_WINDOWS);
 
-  for (int i = 0; i < self->count; i++)
-    survey_init (&self->parts[i]);
-  ok = self->count == 0
-       || acuity_tiler_run (&self->plan, NULL, self->windows, self->count, job, error);
-
-  survey_init (survey);
-  survey->planes = acuity_color_channels (self->plan.inputs->format->channels);
-  for (AcuityPhotoSurvey *part = self->parts; part < self->parts + self->count; part++)
+  *all = (Part){ 0 };
+  if (self->count > 0
+      && !acuity_tiler_run (&self->plan, NULL, self->windows, self->count, job, error))
+    return FALSE;
+  for (const Part *part = parts; part < parts + self->count; part++)
     {
-      g_array_append_vals (survey->fine, part->fine->data, part->fine->len);
-      g_array_append_vals (survey->coarse, part->coarse->data, part->coarse->len);
-      survey->drawn += part->drawn;
-      survey->exceeds[0] |= part->exceeds[0];
-      survey->exceeds[1] |= part->exceeds[1];
-      acuity_photo_survey_clear (part);
+      acuity_photo_reading_add (&all->reading, &part->reading);
+      all->exceeds[0] |= part->exceeds[0];
+      all->exceeds[1] |= part->exceeds[1];
     }
-  return ok;
+  return TRUE;
 }
 
 gboolean
-acuity_photo_survey (AcuityPhotoSurvey *survey, const AcuitySurface *source,
+acuity_photo_survey (AcuityPhotoNoise *noise, const AcuitySurface *source,
                      const AcuityFormat *format, const AcuityJob *job, GError **error)
 {
   const AcuityRect layer = acuity_surface_rect (source, 0, 0);
@@ -318,25 +168,21 @@ acuity_photo_survey (AcuityPhotoSurvey *survey, const AcuitySurface *source,
                               .tile_height = WINDOW,
                               .scratch_bytes = scratch_bytes,
                               .compute = survey_window } };
-  gboolean ok;
+  Part all;
 
   whole_windows.cancellable = job->cancellable;
+  whole_windows.host_cap = job->host_cap;
   self.count = spread_windows (self.windows, layer);
-  ok = survey_windows (&self, survey, &whole_windows, error);
-  if (!ok || !format->has_alpha || self.count == count_cells (layer)
-      || survey->fine->len + survey->drawn >= FEWEST_BLOCKS)
-    return ok;
-
-  acuity_photo_survey_clear (survey);
-  ok = gather_windows (&self, &whole_windows, error)
-       && survey_windows (&self, survey, &whole_windows, error);
-  survey->is_sparse = TRUE;
-  return ok;
-}
-
-void
-acuity_photo_survey_clear (AcuityPhotoSurvey *survey)
-{
-  g_clear_pointer (&survey->fine, g_array_unref);
-  g_clear_pointer (&survey->coarse, g_array_unref);
+  if (!survey_windows (&self, &all, &whole_windows, error))
+    return FALSE;
+  *noise = (AcuityPhotoNoise){ acuity_color_channels (format->channels) };
+  noise->is_sparse = format->has_alpha && self.count < count_cells (layer)
+                     && acuity_photo_reading_pixels (&all.reading) < FEWEST_PIXELS;
+  if (noise->is_sparse
+      && !(gather_windows (&self, &whole_windows, error)
+           && survey_windows (&self, &all, &whole_windows, error)))
+    return FALSE;
+  acuity_photo_reading_finish (&all.reading, noise);
+  memcpy (noise->exceeds, all.exceeds, sizeof all.exceeds);
+  return TRUE;
 }

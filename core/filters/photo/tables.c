@@ -1,80 +1,80 @@
 #include "core/filters/photo/tables.h"
 
-static AcuityPhotoNoise
-white_noise (const AcuityPhotoNoise *measured, float deviation)
-{
-  AcuityPhotoNoise noise = { measured->planes };
-
-  for (int tone = 0; tone < PHOTO_TONES; tone++)
-    for (int plane = 0; plane < 3; plane++)
-      for (int band = 0; band < PHOTO_BANDS; band++)
-        noise.tones[tone].bands[plane][band] = deviation * deviation;
-  for (int end = 0; end < 2; end++)
-    noise.clipped_noise[end] = MIN (measured->clipped_noise[end], deviation);
-  return noise;
-}
+#define FINEST (PHOTO_BANDS - 1)
+#define TONES PHOTO_PLAIN_TONES
 
 static void
-fill_fine (AcuityPhotoTable *table, const AcuityPhotoNoise *noise, int plane, float gain)
+fill_fine (AcuityPhotoTable *table, const AcuityPhotoNoise *noise, int plane)
 {
   for (int shade = 0; shade < PHOTO_SHADES; shade++)
     {
-      float tone = CLAMP ((shade + 0.5F) * PHOTO_TONES / PHOTO_SHADES - 0.5F, 0, PHOTO_TONES - 1);
-      int darker = MIN ((int)tone, PHOTO_TONES - 2);
+      float tone = CLAMP ((shade + 0.5F) * TONES / PHOTO_SHADES - 0.5F, 0, TONES - 1);
+      int darker = MIN ((int)tone, TONES - 2);
       float bands[PHOTO_BANDS];
 
       for (int band = 0; band < PHOTO_BANDS; band++)
-        bands[band] = gain
-                      * (noise->tones[darker].bands[plane][band] * (darker + 1 - tone)
-                         + noise->tones[darker + 1].bands[plane][band] * (tone - darker));
+        bands[band] = noise->tones[darker].bands[plane][band] * (darker + 1 - tone)
+                      + noise->tones[darker + 1].bands[plane][band] * (tone - darker);
       for (int i = 0; i < PHOTO_BLOCK_AREA; i++)
         table->variance[shade][i] = bands[acuity_photo_band (i)];
       table->deviation = MAX (table->deviation, sqrtf (acuity_photo_pixel_variance (bands)));
     }
 }
 
+/* The coarse picture's bands lie within the lowest three of the fine one. They get what those have
+ * well beyond white noise. */
 static void
-fill_coarse (AcuityPhotoTable *table, const float bands[PHOTO_BANDS], float gain)
+fill_coarse (AcuityPhotoTable *table, const AcuityPhotoSummary *color)
 {
-  gain /= PHOTO_COARSE_SCALE * PHOTO_COARSE_SCALE;
+  static const float shares[PHOTO_BANDS] = { 1.5F, 1.5F, 1, 0.7F, 0.4F, 0.25F, 0.15F, 0.1F };
+  const float blotches = MAX (color->by_scale[2] - 1.5F * color->by_scale[0], 0);
+  float bands[PHOTO_BANDS];
+
+  for (int band = 0; band < PHOTO_BANDS; band++)
+    bands[band] = shares[band] * blotches / (PHOTO_COARSE_SCALE * PHOTO_COARSE_SCALE);
   for (int shade = 0; shade < PHOTO_SHADES; shade++)
     for (int i = 0; i < PHOTO_BLOCK_AREA; i++)
-      table->variance[shade][i] = gain * bands[acuity_photo_band (i)];
-  table->deviation = sqrtf (gain * acuity_photo_pixel_variance (bands));
+      table->variance[shade][i] = bands[acuity_photo_band (i)];
+  table->deviation = sqrtf (acuity_photo_pixel_variance (bands));
 }
 
+/* The floor that is left when what rises towards the low frequencies is taken off. */
 static float
-correlation (const AcuityPhotoNoise *noise)
+white_part (const float bands[PHOTO_BANDS])
 {
-  float low = 0;
-  float high = 0;
-
-  for (int tone = 0; tone < PHOTO_TONES; tone++)
-    {
-      low += noise->shares[tone] * noise->tones[tone].bands[0][2];
-      high += noise->shares[tone] * noise->tones[tone].bands[0][PHOTO_BANDS - 1];
-    }
-  return low > high ? 1 - sqrtf (high / low) : 0;
+  return MAX (bands[FINEST] - 0.6F * MAX (bands[FINEST - 2] - bands[FINEST], 0), 0);
 }
 
-AcuityPhotoTables *
-acuity_photo_tables_new (const AcuityPhotoNoise *noise, const AcuityPhotoSettings *settings)
+/* Clipping narrows the noise near a limit, so it is read two deviations away. */
+static float
+clipped_noise (const AcuityPhotoNoise *noise, gboolean at_top)
 {
-  AcuityPhotoTables *tables = g_new0 (AcuityPhotoTables, 1);
-  AcuityPhotoNoise given = white_noise (noise, settings->sigma / 255);
+  float deviation = 0;
 
-  if (settings->noise == ACUITY_PHOTO_NOISE_MANUAL)
-    noise = &given;
-  for (int plane = 0; plane < noise->planes; plane++)
+  for (int tone = 0; tone < TONES / 2; tone++)
     {
-      float strength = plane == 0 ? settings->luma : settings->chroma;
+      const AcuityPhotoSpectrum *own = &noise->tones[at_top ? TONES - 1 - tone : tone];
 
-      fill_fine (&tables->fine[plane], noise, plane, strength * strength);
-      fill_coarse (&tables->coarse[plane], noise->blotches[plane], strength * strength);
-      tables->has_blotches |= tables->coarse[plane].deviation > 0;
+      deviation
+          = sqrtf ((white_part (own->bands[0]) + 2 * white_part (own->bands[1])) / noise->planes);
+      if ((tone + 0.5F) / TONES > 2 * deviation)
+        break;
     }
-  tables->correlation = correlation (noise);
+  return deviation;
+}
+
+void
+acuity_photo_tables_init (AcuityPhotoTables *tables, const AcuityPhotoNoise *noise)
+{
+  const AcuityPhotoSummary luma = acuity_photo_noise_summarize (noise, 0);
+  const AcuityPhotoSummary color = acuity_photo_noise_summarize (noise, 1);
+
+  *tables = (AcuityPhotoTables){ 0 };
+  fill_fine (&tables->fine[0], noise, 0);
+  fill_fine (&tables->fine[1], noise, 1);
+  fill_coarse (&tables->coarse, &color);
+  if (luma.by_scale[1] > luma.by_scale[0])
+    tables->correlation = 1 - sqrtf (luma.by_scale[0] / luma.by_scale[1]);
   for (int end = 0; end < 2; end++)
-    tables->clipped_noise[end] = noise->clipped_noise[end] * MIN (settings->luma, 1);
-  return tables;
+    tables->clipped_noise[end] = noise->exceeds[end] ? 0 : clipped_noise (noise, end);
 }

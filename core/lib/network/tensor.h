@@ -52,15 +52,18 @@ network_widen (uint16_t half)
 
 /* Two halves. Values stop at the largest, so that none overflows. */
 static __device__ __forceinline__ uint32_t
-network_narrow (float first, float second, float least)
+network_narrow (float first, float second, bool is_rectified)
 {
   uint32_t both;
 
-  first = fminf (fmaxf (first, least), NETWORK_LARGEST);
-  second = fminf (fmaxf (second, least), NETWORK_LARGEST);
 #if __CUDA_ARCH__ >= 800
-  asm ("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(first), "f"(second));
-#elif defined(__CUDACC__)
+  asm ("cvt.rn.f16x2.f32 %0, %2, %1; max.f16x2 %0, %0, %3; min.f16x2 %0, %0, %4;"
+       : "=&r"(both)
+       : "f"(first), "f"(second), "r"(is_rectified ? 0 : 0xFBFFFBFF), "r"(0x7BFF7BFF));
+#else
+  first = fminf (fmaxf (first, is_rectified ? 0 : -NETWORK_LARGEST), NETWORK_LARGEST);
+  second = fminf (fmaxf (second, is_rectified ? 0 : -NETWORK_LARGEST), NETWORK_LARGEST);
+#ifdef __CUDACC__
   asm ("{ .reg .f16 a, b; cvt.rn.f16.f32 a, %1; cvt.rn.f16.f32 b, %2; mov.b32 %0, {a, b}; }"
        : "=r"(both)
        : "f"(first), "f"(second));
@@ -69,16 +72,17 @@ network_narrow (float first, float second, float least)
 
   memcpy (&both, halves, sizeof both);
 #endif
+#endif
   return both;
 }
 
 static __device__ __forceinline__ uint4
-network_narrow_group (const float *values, float least)
+network_narrow_group (const float *values, bool is_rectified)
 {
-  return { network_narrow (values[0], values[1], least),
-           network_narrow (values[2], values[3], least),
-           network_narrow (values[4], values[5], least),
-           network_narrow (values[6], values[7], least) };
+  return { network_narrow (values[0], values[1], is_rectified),
+           network_narrow (values[2], values[3], is_rectified),
+           network_narrow (values[4], values[5], is_rectified),
+           network_narrow (values[6], values[7], is_rectified) };
 }
 
 static __device__ __forceinline__ void
@@ -110,7 +114,7 @@ network_put (const AcuityTensor *tensor, int first, int x, int y, const float *v
   ACUITY_UNROLL
   for (int i = 0; i < 16; i += NETWORK_CARD_GROUP)
     *network_group (tensor, (first + i) / NETWORK_CARD_GROUP, x, y)
-        = network_narrow_group (values + i, -NETWORK_LARGEST);
+        = network_narrow_group (values + i, false);
 #else
   memcpy ((float *)tensor->data + 16 * network_place (tensor, first / 16, x, y), values,
           16 * sizeof *values);

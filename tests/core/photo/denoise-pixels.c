@@ -1,4 +1,4 @@
-/* denoise-pixels WIDTH HEIGHT CHANNELS DEVICE QUALITY RUNS
+/* denoise-pixels WIDTH HEIGHT CHANNELS DEVICE METHOD QUALITY RUNS
  * Denoises 8-bit grey or RGB pixels from the standard input to the standard output, with no other
  * settings. Each run's seconds, from host memory to host memory, go to the standard error. */
 #include "core/backend.h"
@@ -35,8 +35,8 @@ run (const AcuityPhotoSettings *settings, AcuityLayer source, const AcuitySurfac
 int
 main (int argc, char **argv)
 {
-  if (argc != 7)
-    g_error ("Usage: denoise-pixels WIDTH HEIGHT CHANNELS cpu|cuda best|fast RUNS");
+  if (argc != 8)
+    g_error ("Usage: denoise-pixels WIDTH HEIGHT CHANNELS cpu|cuda learned|bm3d best|fast RUNS");
 
   const AcuityRect area = { 0, 0, number (argv[1]), number (argv[2]) };
   const int channels = number (argv[3]);
@@ -50,10 +50,11 @@ main (int argc, char **argv)
   babl_init ();
   acuity_params_init (acuity_photo_params, &settings);
   settings.device = g_str_equal (argv[4], "cuda") ? ACUITY_DEVICE_CUDA : ACUITY_DEVICE_CPU;
-  settings.quality = g_str_equal (argv[5], "fast") ? ACUITY_PHOTO_FAST : ACUITY_PHOTO_BEST;
+  settings.method = g_str_equal (argv[5], "bm3d") ? ACUITY_PHOTO_BM3D : ACUITY_PHOTO_LEARNED;
+  settings.quality = g_str_equal (argv[6], "fast") ? ACUITY_PHOTO_FAST : ACUITY_PHOTO_BEST;
   if (fread (noisy, 1, bytes, stdin) != bytes)
     g_error ("There are too few pixels");
-  for (int i = 0; i < number (argv[6]); i++)
+  for (int i = 0; i < number (argv[7]); i++)
     if (!run (&settings,
               (AcuityLayer){ &source, babl_format (channels == 1 ? "Y' u8" : "R'G'B' u8") }, &sink))
       return 1;

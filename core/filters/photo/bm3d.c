@@ -1,5 +1,5 @@
-#include "core/filters/photo/steps.h"
-
+/* The method `bm3d`: what is done to one tile. */
+#include "core/filters/photo/method.h"
 #include "core/filters/photo/pixel-formulas.h"
 #include "core/rect.h"
 
@@ -11,22 +11,25 @@ static const AcuityPhotoSearch coarse_search = { 4, 4, 8 };
 typedef struct
 {
   AcuityPhotoSearch search;
-  const AcuityPhotoTable *tables;
+  const AcuityPhotoTable *tables[2];
   int first_plane;
-  float gains[2]; /* For luminance and for colour. */
+  float gains[2]; /* Like the tables, for luminance and for colour. */
   float mean_gain;
   int x, y; /* The layer's corner in the images. */
 } Round;
 
-const AcuityPhotoEffort *
-acuity_photo_effort (AcuityPhotoQuality quality)
+static const struct
 {
-  static const AcuityPhotoEffort efforts[] = {
-    [ACUITY_PHOTO_BEST] = { { 4, 16, 16 }, { 4, 16, 32 }, 2, 0.005 },
-    [ACUITY_PHOTO_FAST] = { { 6, 8, 8 }, { 5, 8, 8 }, 0.4, 0.0015 },
-  };
+  AcuityPhotoSearch threshold, wiener;
+} efforts[] = {
+  [ACUITY_PHOTO_BEST] = { { 4, 16, 16 }, { 4, 16, 32 } },
+  [ACUITY_PHOTO_FAST] = { { 6, 8, 8 }, { 5, 8, 8 } },
+};
 
-  return &efforts[quality];
+static void
+tell (AcuityPhotoSetup *setup, const AcuityPhotoNoise *noise)
+{
+  acuity_photo_tables_init (&setup->tables, noise);
 }
 
 /* From a pixel to the far side of a group that has it at its near side. */
@@ -36,23 +39,24 @@ reach (AcuityPhotoSearch search)
   return 2 * search.radius + PHOTO_BLOCK - 2;
 }
 
-int
-acuity_photo_margin (const AcuityPhotoEffort *effort, const AcuityPhotoTables *tables,
-                     gboolean has_alpha)
+static int
+margin_of (const AcuityPhotoSetup *setup)
 {
-  return reach (effort->threshold) + reach (effort->wiener) + (has_alpha ? PHOTO_MIRROR_REACH : 0)
-         + (tables->has_blotches ? SCALE * (reach (coarse_search) + 2) : 0);
+  return reach (efforts[setup->quality].threshold) + reach (efforts[setup->quality].wiener)
+         + (setup->has_alpha ? PHOTO_MIRROR_REACH : 0)
+         + (setup->tables.coarse.deviation > 0 ? SCALE * (reach (coarse_search) + 2) : 0);
 }
 
-gsize
-acuity_photo_scratch_bytes (const AcuityPhotoEffort *effort, int width, int height)
+static gsize
+scratch_bytes (const AcuityPhotoSetup *setup, int width, int height)
 {
   const int planes = 3 + 3 + 3 + 2 + 4; /* Noisy, pilot, clean, sums, result. */
-  int step = MIN (effort->threshold.step, effort->wiener.step);
-  gsize groups = (gsize)(width / step + 1) * (height / step + 1);
+  const AcuityPhotoSearch wiener = efforts[setup->quality].wiener;
+  const int more = 2 * margin_of (setup);
+  gsize groups = (gsize)((width + more) / wiener.step + 1) * ((height + more) / wiener.step + 1);
 
-  return acuity_image_bytes (width, height, planes) + sizeof (AcuityPhotoTables)
-         + groups * (effort->wiener.members * sizeof (guint16) + 1);
+  return acuity_image_bytes (width + more, height + more, planes) + sizeof (AcuityPhotoTables)
+         + groups * (wiener.members * sizeof (guint16) + 1);
 }
 
 /* Every group that can have a member in `area`. */
@@ -86,7 +90,7 @@ run_round (AcuityLane *lane, const Round *round, AcuityPhotoFilter filter)
   for (filter.plane = round->first_plane; filter.plane < filter.noisy.planes; filter.plane++)
     {
       filter.gain = round->gains[filter.plane > 0];
-      stages->collaborate (lane, &filter, &round->tables[filter.plane]);
+      stages->collaborate (lane, &filter, round->tables[filter.plane > 0]);
     }
   acuity_lane_rewind (lane, mark);
 }
@@ -100,7 +104,7 @@ remove_blotches (AcuityLane *lane, const AcuityPhotoTables *tables, const Acuity
   const int y = acuity_modulo (layer_y, SCALE);
   const int width = (noisy->width - x) / SCALE;
   const int height = (noisy->height - y) / SCALE;
-  const Round round = { coarse_search,         tables->coarse,       1, { 0, 9 }, 1.3F,
+  const Round round = { coarse_search,         { NULL, &tables->coarse }, 1, { 0, 9 }, 1.3F,
                         (layer_x - x) / SCALE, (layer_y - y) / SCALE };
   guint mark = acuity_lane_mark (lane);
   AcuityImage before = acuity_lane_image (lane, width, height, 3);
@@ -120,28 +124,41 @@ remove_blotches (AcuityLane *lane, const AcuityPhotoTables *tables, const Acuity
   acuity_lane_rewind (lane, mark);
 }
 
-AcuityImage
-acuity_photo_steps (AcuityLane *lane, const AcuityPhotoEffort *effort,
-                    const AcuityPhotoTables *tables, const AcuityImage *input, AcuityRect tile)
+static AcuityImage
+denoise (const AcuityPhotoSetup *setup, AcuityLane *lane, const AcuityImage *whole,
+         AcuityRect piece, AcuityRect tile)
 {
-  const int margin = acuity_photo_margin (effort, tables, acuity_has_alpha (input->planes));
+  const AcuityPhotoTables *tables = &setup->tables;
+  const int margin = margin_of (setup);
+  const AcuityImage part = acuity_image_crop (
+      *whole,
+      acuity_rect_widen (
+          (AcuityRect){ tile.x - piece.x, tile.y - piece.y, tile.width, tile.height }, margin));
+  const AcuityImage *input = &part;
   const int planes = acuity_color_channels (input->planes);
   const int x = margin - tile.x;
   const int y = margin - tile.y;
   /* Colour has little fine detail, so it takes a higher threshold than the usual 2.7 deviations. */
-  const Round threshold = { effort->threshold, tables->fine, 0, { 7.3F, 11 }, 1, x, y };
-  const Round wiener
-      = { effort->wiener, tables->fine, 0, { 1, 1.4F }, 1.4F + tables->correlation, x, y };
+  const Round threshold = {
+    efforts[setup->quality].threshold, { tables->fine, tables->fine + 1 }, 0, { 7.3F, 11 }, 1, x, y
+  };
+  const Round wiener = { efforts[setup->quality].wiener,
+                         { tables->fine, tables->fine + 1 },
+                         0,
+                         { 1, 1.4F },
+                         1.4F + tables->correlation,
+                         x,
+                         y };
   const AcuityRect area = { margin, margin, tile.width, tile.height };
-  const AcuityRect wider = acuity_rect_widen (area, reach (effort->wiener));
+  const AcuityRect wider = acuity_rect_widen (area, reach (wiener.search));
   AcuityImage result = acuity_lane_image (lane, tile.width, tile.height, input->planes);
   AcuityImage noisy = acuity_lane_image (lane, input->width, input->height, planes);
   AcuityImage pilot;
   AcuityImage clean;
 
   acuity_photo_stages (lane->backend)->split (lane, &(AcuityPhotoPixels){ *input, noisy });
-  if (tables->has_blotches)
-    remove_blotches (lane, tables, &noisy, acuity_rect_widen (wider, reach (effort->threshold)), x,
+  if (tables->coarse.deviation > 0)
+    remove_blotches (lane, tables, &noisy, acuity_rect_widen (wider, reach (threshold.search)), x,
                      y);
   pilot = acuity_lane_image (lane, input->width, input->height, planes);
   clean = acuity_lane_image (lane, input->width, input->height, planes);
@@ -158,3 +175,8 @@ acuity_photo_steps (AcuityLane *lane, const AcuityPhotoEffort *effort,
                                           { tables->clipped_noise[0], tables->clipped_noise[1] } });
   return result;
 }
+
+const AcuityPhotoMethod acuity_photo_bm3d = {
+  { 2, 0.4 }, { 0.005, 0.0015 }, { 800, 800 },  ACUITY_PAD_MIRROR,
+  tell,       margin_of,         scratch_bytes, denoise,
+};
