@@ -50,7 +50,11 @@ def meter_loss(weights: list[Tensor], batch: Sequence[Tensor]) -> Tensor:
 
 
 def lessons(name: str, pool: Pool) -> list[Tensor]:
-    return [pool.inputs, pool.tones, pool.table] if name == "meter" else [pool.inputs, pool.noise]
+    """The small denoiser has learned what it can from half of the pictures."""
+    if name == "meter":
+        return [pool.inputs, pool.tones, pool.table]
+    count = len(pool.inputs) // (2 if name == "fast" else 1)
+    return [pool.inputs[:count], pool.noise[:count]]
 
 
 def make_trainer(name: str, start: Path | None, pool: Pool) -> Trainer:
@@ -58,7 +62,7 @@ def make_trainer(name: str, start: Path | None, pool: Pool) -> Trainer:
         weights = scale_means(network.load(start / f"photo-{name}.net")[1], 1 / DAMPING)
     else:
         weights = network.first_weights(model.LAYERS[name])
-    size = len(pool.inputs) // (16 if name == "best" else 8)
+    size = len(pool.inputs) // (8 if name == "meter" else 16)
     loss = meter_loss if name == "meter" else partial(denoiser_loss, name)
     return Trainer(weights, loss, [part[:size] for part in lessons(name, pool)])
 
