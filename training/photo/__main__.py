@@ -31,10 +31,11 @@ def scale_means(weights: list[Tensor], factor: float) -> list[Tensor]:
 
 
 def denoiser_loss(name: str, weights: list[Tensor], batch: Sequence[Tensor]) -> Tensor:
-    """The mean PSNR of the pictures, but for a factor, up to about 46 dB."""
+    """The mean PSNR of the pictures, but for a factor, up to about 46 dB. Shifts of tone count more."""
     inputs, noise = batch
     errors = model.apply(name, scale_means(weights, DAMPING), inputs)[..., :12] - noise
-    return (errors.square().mean((1, 2, 3, 4)) + 2.5e-5).log().mean()
+    shifts = errors.mean((2, 3)).unflatten(2, (3, 4)).mean(3).square().mean((1, 2))
+    return (errors.square().mean((1, 2, 3, 4)) + 30 * shifts + 2.5e-5).log().mean()
 
 
 def meter_loss(weights: list[Tensor], batch: Sequence[Tensor]) -> Tensor:

@@ -102,9 +102,9 @@ def apply(name: str, weights: list[Tensor], inputs: Tensor) -> Tensor:
 def measure(weights: list[Tensor], inputs: Tensor, tones: Tensor) -> Tensor:
     """The meter's table. Each cell of 16 x 16 pixels gives a spectrum, and says how sure it is.
 
-    Its hints are a constant, which serves it as a bias.
+    Its hints are a constant, which serves it as a bias. What is hidden is 0 throughout.
     """
-    bias = torch.full_like(inputs[..., 12:], GAIN / 64)
+    bias = (inputs.abs().amax(-1, True) > 0).to(inputs.dtype).expand(-1, -1, -1, -1, 4) * GAIN / 64
     cells = apply("meter", weights, torch.cat([inputs[..., :12], bias], -1)).flatten(1, 3)
     trust = (1 + cells[..., 16:18].abs() / 0.002) ** -3
     halves = [by_tone(tones, trust[..., i], cells[..., 8 * i : 8 * i + 8]) for i in range(2)]

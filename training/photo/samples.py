@@ -1,5 +1,6 @@
 """Pools of noisy pictures with their truths. A picture is four crops with one kind of noise."""
 
+import math
 import random
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from training.pictures import CROP, Pictures
 from training.tools import blur, energy, often, spread, uniform
 
 CROPS = 4
-WHITE, CAMERA, GRAIN = 0.44, 0.36, 0.09  # Shares of the pictures. The rest is clean.
+WHITE, CAMERA, GRAIN = 0.5, 0.32, 0.08  # Shares of the pictures. The rest is clean.
 
 
 class Pool(NamedTuple):
@@ -23,12 +24,12 @@ class Pool(NamedTuple):
 
 
 def vary(clean: Tensor) -> Tensor:
-    """Other colours and exposures, for two in three."""
+    """Other colours and exposures, for half of them."""
     other = clean.roll(random.randrange(3), 2).where(often(clean, 0.25), clean)
     other = other.lerp(other.mean(2, True), uniform(clean, -0.35, 0.6)).clamp_(0, 1)
     other = other ** spread(clean, 0.65, 1.5) * uniform(clean, 0.92, 1.08, 3)
     gain = spread(clean, 0.15, 0.8).where(often(clean, 0.15), uniform(clean, 0.8, 1.25))
-    return (other * gain).clamp_(0, 1).where(often(clean, 0.67), clean)
+    return (other * gain).clamp_(0, 1).where(often(clean, 0.5), clean)
 
 
 def roughen(clean: Tensor) -> Tensor:
@@ -58,6 +59,13 @@ def sharpen(clean: Tensor) -> Tensor:
     return clean.lerp(blur(clean, uniform(clean, 0.6, 1.5)), -amount).clamp_(0, 1)
 
 
+def as_lens_sees(clean: Tensor) -> Tensor:
+    """Mostly soft, but some surfaces are rough down to the pixel. Many scenes have deep shadows."""
+    clean = soften(clean, 0.72).clamp_(0, 1)
+    clean[::6] = clean[::6].lerp(roughen(clean[::6]), uniform(clean[::6], 0.3, 1))
+    return clean ** spread(clean, 1.3, 3).where(often(clean, 0.3), 1)
+
+
 def store(truth: Tensor, noisy: Tensor, share: float) -> tuple[Tensor, Tensor]:
     """As a JPEG, for that share. Its artefacts are no noise, so the truth has them too."""
     both = torch.cat([truth, noisy], 1).clamp_(0, 1)
@@ -70,13 +78,13 @@ def store(truth: Tensor, noisy: Tensor, share: float) -> tuple[Tensor, Tensor]:
 
 def with_white(clean: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Also returns the deviations. Some are unclipped, and some of those are brighter than 1."""
-    quarter = len(clean) // 4 + 1
-    clean[-quarter:] = soften(clean[-quarter:], 0.3)
+    third = len(clean) // 3 + 1
+    clean[-third:] = soften(clean[-third:], 0.2)
     clean = sharpen(clean)
-    clean[:quarter] = jpeg.compress(clean[:quarter])
-    sigma = uniform(clean, 8, 55).where(often(clean, 0.75), spread(clean, 0.7, 80)) / 255
-    is_float = often(clean, 0.4)
-    gain = spread(clean, 1, 12).where(is_float & often(clean, 0.12), 1)
+    clean[:third] = jpeg.compress(clean[:third])
+    sigma = spread(clean, 9, 58).where(often(clean, 0.8), spread(clean, 0.7, 80)) / 255
+    is_float = often(clean, 0.45)
+    gain = spread(clean, 1, 12).where(is_float & often(clean, 0.08), 1)
     clean = clean * gain - uniform(clean, 0, 1) * (gain > 1) * often(clean, 0.4)
     noisy = torch.randn_like(clean).mul_(sigma).add_(clean)
     return clean, noisy.where(is_float, noisy.clamp(0, 1)), sigma * (gain == 1)
@@ -90,7 +98,7 @@ def with_grain(clean: Tensor) -> tuple[Tensor, Tensor]:
         white = torch.randn_like(clean[:, :, :planes])
         part = blur(white, spread(clean, 0.25, widest)).lerp(white, uniform(clean, 0, 0.6) ** 2)
         parts.append(part * energy(part).rsqrt() * spread(clean, least, 1.5))
-    is_plain = often(clean, 0.12)  # White and without colour, as editors add it.
+    is_plain = often(clean, 0.2)  # White and without colour, as editors add it.
     parts = [torch.randn_like(parts[0]).where(is_plain, parts[0]), parts[1] * ~is_plain]
     grey = clean.mean(2, True).clamp(0, 1)
     strength = spread(clean, 1.2, 30) / 255 * (2 * grey + 0.15) ** uniform(clean, -0.7, 0.6)
@@ -107,6 +115,17 @@ def drawn_parts(like: Tensor, pictures: Pictures) -> tuple[Tensor, Tensor]:
     return covered, pages.where(often(like, 0.5), pages[:, :1, :, :1, :1])
 
 
+def hidden_parts(like: Tensor) -> Tensor:
+    """What is transparent, or past the layer's edge: one side of a line or of a circle."""
+    steps = torch.arange(CROP, device=like.device) - CROP / 2
+    turn, bend, shift = torch.rand(3, *like.shape[:2], 1, 1, 1, device=like.device)
+    is_straight = often(like, 0.5)
+    turn = ((4 * turn).floor() / 4).where(is_straight, turn) * math.tau
+    bend = (bend - 0.5) * 0.03 * ~is_straight
+    along = steps * turn.cos() + steps[:, None] * turn.sin()
+    return along + bend * (steps**2 + steps[:, None] ** 2) > 64 * shift
+
+
 def make_pool(pictures: Pictures, count: int) -> Pool:
     clean = vary(pictures.crops(count, CROPS))
     clean[::16] = roughen(clean[::16])
@@ -118,7 +137,7 @@ def make_pool(pictures: Pictures, count: int) -> Pool:
     rest = sharpen(rest)
     pairs = [
         tuple(white),
-        store(*camera.photograph(soften(for_camera, 0.8)), 0.75),
+        store(*camera.photograph(as_lens_sees(for_camera)), 0.75),
         with_grain(for_grain),
         store(rest, rest, 0.5),
     ]
@@ -140,6 +159,11 @@ def make_pool(pictures: Pictures, count: int) -> Pool:
     truth[::12], noisy[::12] = (pages.where(covered, x[::12]) for x in (truth, noisy))
     counted[::12] = ~covered[:, :, 0]
 
+    hidden = torch.zeros_like(truth[:, :, :1], dtype=torch.bool)
+    hidden[1::7] = hidden_parts(truth[1::7])
+    truth, noisy = (x.masked_fill_(hidden, 0.5) for x in (truth, noisy))
+    counted *= ~hidden[:, :, 0]
+
     planes = model.to_opponent(model.squeeze(noisy))
     noise = planes - model.to_opponent(model.squeeze(truth))
     inner = (..., slice(3, -5), slice(3, -5))  # Off the grid of JPEG.
@@ -160,6 +184,7 @@ def make_pool(pictures: Pictures, count: int) -> Pool:
     hints *= torch.exp(doubt * (errors + 0.4 * torch.randn_like(hints[..., :1])))
 
     inputs = model.inputs_of(planes, model.hint_planes(hints, planes))
+    inputs *= functional.max_pool2d(1.0 - hidden[:, :, 0].float(), 2)[..., None].to(inputs.dtype)
     noise = functional.pixel_unshuffle(noise, 2).movedim(2, -1).contiguous()
     order = torch.randperm(count, device=noise.device)
     return Pool(*(part[order] for part in (inputs, noise, model.tones_of(planes, 16), table)))

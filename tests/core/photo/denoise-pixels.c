@@ -1,6 +1,6 @@
-/* denoise-pixels WIDTH HEIGHT CHANNELS DEVICE METHOD QUALITY RUNS
- * Denoises 8-bit grey or RGB pixels from the standard input to the standard output, with no other
- * settings. Each run's seconds, from host memory to host memory, go to the standard error. */
+/* denoise-pixels WIDTH HEIGHT FORMAT DEVICE METHOD QUALITY RUNS
+ * Denoises pixels in one of babl's formats from the standard input to the standard output, with no
+ * other settings. Each run's seconds, from host memory to host memory, go to the standard error. */
 #include "core/backend.h"
 #include "core/device.h"
 #include "core/filters/photo/denoise.h"
@@ -36,18 +36,19 @@ int
 main (int argc, char **argv)
 {
   if (argc != 8)
-    g_error ("Usage: denoise-pixels WIDTH HEIGHT CHANNELS cpu|cuda learned|bm3d best|fast RUNS");
+    g_error ("Usage: denoise-pixels WIDTH HEIGHT FORMAT cpu|cuda learned|bm3d best|fast RUNS");
+  babl_init ();
 
   const AcuityRect area = { 0, 0, number (argv[1]), number (argv[2]) };
-  const int channels = number (argv[3]);
-  const gsize bytes = (gsize)area.width * area.height * channels;
+  const Babl *format = babl_format (argv[3]);
+  const int pixel_bytes = babl_format_get_bytes_per_pixel (format);
+  const gsize bytes = (gsize)area.width * area.height * pixel_bytes;
   g_autofree guint8 *noisy = g_malloc (bytes);
   g_autofree guint8 *clean = g_malloc0 (bytes);
-  AcuitySurface source = acuity_surface_for_memory (noisy, area.width, area.height, channels);
-  AcuitySurface sink = acuity_surface_for_memory (clean, area.width, area.height, channels);
+  AcuitySurface source = acuity_surface_for_memory (noisy, area.width, area.height, pixel_bytes);
+  AcuitySurface sink = acuity_surface_for_memory (clean, area.width, area.height, pixel_bytes);
   AcuityPhotoSettings settings;
 
-  babl_init ();
   acuity_params_init (acuity_photo_params, &settings);
   settings.device = g_str_equal (argv[4], "cuda") ? ACUITY_DEVICE_CUDA : ACUITY_DEVICE_CPU;
   settings.method = g_str_equal (argv[5], "bm3d") ? ACUITY_PHOTO_BM3D : ACUITY_PHOTO_LEARNED;
@@ -55,8 +56,7 @@ main (int argc, char **argv)
   if (fread (noisy, 1, bytes, stdin) != bytes)
     g_error ("There are too few pixels");
   for (int i = 0; i < number (argv[7]); i++)
-    if (!run (&settings,
-              (AcuityLayer){ &source, babl_format (channels == 1 ? "Y' u8" : "R'G'B' u8") }, &sink))
+    if (!run (&settings, (AcuityLayer){ &source, format }, &sink))
       return 1;
   return fwrite (clean, 1, bytes, stdout) != bytes;
 }
