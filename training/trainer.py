@@ -1,6 +1,6 @@
 """Muon (Jordan and others, 2024) for the inner layers and Adam for the first and the last.
 
-On a card, a step is one CUDA graph.
+On a card, a step is one CUDA graph, and each trainer has a stream of its own.
 """
 
 from collections.abc import Callable, Sequence
@@ -45,7 +45,8 @@ class Trainer:
         ]
         self.momenta = [torch.zeros_like(stack) for stack in self.stacks]
         self.squares = [torch.zeros_like(stack) for stack in self.stacks]
-        self.advance = self.record() if device.type == "cuda" else self.update
+        self.stream = torch.cuda.Stream() if device.type == "cuda" else None
+        self.advance = self.record() if self.stream is not None else self.update
 
     def unstack(self, stacks: list[Tensor]) -> list[Tensor]:
         found = {
@@ -85,20 +86,27 @@ class Trainer:
                 stack.addcmul_(step, self.pace, value=-RATE)
 
     def record(self) -> Callable[[], None]:
-        graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+        graph = torch.cuda.CUDAGraph()
         torch.cuda.synchronize()
-        with torch.cuda.stream(stream):
+        with torch.cuda.stream(self.stream):
             for _ in range(3):
                 self.update()
-        with torch.cuda.graph(graph, stream=stream):
+        with torch.cuda.graph(graph, stream=self.stream):
             self.update()
         return lambda: graph.replay()
 
     def learn(self, pool: Sequence[Tensor], pace: float) -> None:
-        """One step for each batch of `pool`."""
-        self.pace.fill_(pace)
+        """Starts one step for each batch of `pool`, which must last until wait()."""
+        if self.stream is not None:
+            self.stream.wait_stream(torch.cuda.current_stream())
         splits = (part.split(len(own)) for part, own in zip(pool, self.batch, strict=True))
-        for batch in zip(*splits, strict=True):
-            for own, part in zip(self.batch, batch, strict=True):
-                own.copy_(part)
-            self.advance()
+        with torch.cuda.stream(self.stream):
+            self.pace.fill_(pace)
+            for batch in zip(*splits, strict=True):
+                for own, part in zip(self.batch, batch, strict=True):
+                    own.copy_(part)
+                self.advance()
+
+    def wait(self) -> None:
+        if self.stream is not None:
+            torch.cuda.current_stream().wait_stream(self.stream)

@@ -68,6 +68,12 @@ def make_trainer(name: str, start: Path | None, pool: Pool) -> Trainer:
     return Trainer(weights, loss, [part[:size] for part in lessons(name, pool)])
 
 
+def save(trainers: dict[str, Trainer], folder: Path) -> None:
+    for name, trainer in trainers.items():
+        weights = scale_means(trainer.weights, DAMPING)
+        network.save(folder / f"photo-{name}.net", model.LAYERS[name], weights)
+
+
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="a folder of clean PNG and JPEG photos")
@@ -100,15 +106,17 @@ def main() -> None:
         pace = options.pace * min(pools / 20, 1, (1 - done) / 0.8)
         for name, trainer in trainers.items():
             trainer.learn(lessons(name, pool), pace)
-        pool = make_pool(pictures, count)
+        following = make_pool(pictures, count)
+        for trainer in trainers.values():
+            trainer.wait()
+        pool = following
         if done * 10 >= reports:
             reports += 1
             losses = (f"{name} {trainer.mean_loss:.4f}" for name, trainer in trainers.items())
             print(f"{done:4.0%}, {pools * count} pictures:", ", ".join(losses), flush=True)
+            save(trainers, options.results)
     print(f"{pools * count} pictures from {len(paths)} photos")
-    for name, trainer in trainers.items():
-        weights = scale_means(trainer.weights, DAMPING)
-        network.save(options.results / f"photo-{name}.net", model.LAYERS[name], weights)
+    save(trainers, options.results)
 
 
 if __name__ == "__main__":
