@@ -31,23 +31,39 @@ def scale_means(weights: list[Tensor], factor: float) -> list[Tensor]:
 
 
 def denoiser_loss(name: str, weights: list[Tensor], batch: Sequence[Tensor]) -> Tensor:
-    """The mean PSNR of the pictures, but for a factor, up to about 46 dB. Shifts of tone count more."""
+    """The mean PSNR, but for a factor, up to about 46 dB. Shifts of tone count more."""
     inputs, noise = batch
     errors = model.apply(name, scale_means(weights, DAMPING), inputs)[..., :12] - noise
     shifts = errors.mean((2, 3)).unflatten(2, (3, 4)).mean(3).square().mean((1, 2))
     return (errors.square().mean((1, 2, 3, 4)) + 30 * shifts + 2.5e-5).log().mean()
 
 
+def mismatch(found: Tensor, truth: Tensor) -> Tensor:
+    """Of the deviations' logarithms, where they are over a level."""
+    found = found.where(truth > 1e-5, found.relu())
+    errors = torch.asinh(found * 255) - torch.asinh(truth * 255)
+    errors = (errors.square() + 0.03**2).sqrt().mean(-1)
+    return errors[..., 0] + 0.5 * errors[..., 1]
+
+
 def meter_loss(weights: list[Tensor], batch: Sequence[Tensor]) -> Tensor:
-    """The error of the deviations' logarithms, in the tones that the picture has."""
+    """The table's error, in the tones that the picture has.
+
+    That alone teaches only the cells that happen to be trusted, and can stall. So each cell also
+    answers for itself, and its doubt is drawn towards its error.
+    """
     inputs, tones, truth = batch
-    table = model.measure(scale_means(weights, DAMPING), inputs, tones)
-    table = table.where(truth > 1e-5, table.relu())
-    errors = torch.asinh(table * 255) - torch.asinh(truth * 255)
-    errors = (errors.square() + 0.03**2).sqrt().mean(3)
+    cells = model.read_cells(scale_means(weights, DAMPING), inputs)
     distances = tones.flatten(1)[..., None] - torch.arange(model.TONES, device=tones.device)
-    shares = (1 - distances.abs()).relu().mean(1) + 0.002
-    return (shares * (errors[..., 0] + 0.5 * errors[..., 1])).sum(1).mean()
+    nearness = (1 - distances.abs()).relu()
+    shares = (nearness * cells.shares).mean(1) + 0.002
+    of_table = (shares * mismatch(model.table_of(cells, tones), truth)).sum(1).mean()
+
+    own_truth = (nearness @ truth.flatten(2)).unflatten(2, (2, 8))
+    errors = (cells.bands - own_truth).detach().abs().mean(3)
+    of_doubts = (torch.asinh(cells.doubts * 500) - torch.asinh(errors * 500)).square().mean(2)
+    of_cells = mismatch(cells.bands, own_truth) + 0.2 * of_doubts
+    return of_table + 0.3 * (of_cells * cells.shares[..., 0]).mean()
 
 
 def lessons(name: str, pool: Pool) -> list[Tensor]:

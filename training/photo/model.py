@@ -1,6 +1,7 @@
 """What goes into the networks and comes out of them. core/filters/photo does the same in C."""
 
 import math
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -99,16 +100,26 @@ def apply(name: str, weights: list[Tensor], inputs: Tensor) -> Tensor:
     return outputs.movedim(1, -1).unflatten(0, inputs.shape[:2]).float() / GAIN
 
 
-def measure(weights: list[Tensor], inputs: Tensor, tones: Tensor) -> Tensor:
-    """The meter's table. Each cell of 16 x 16 pixels gives a spectrum, and says how sure it is.
+class Cells(NamedTuple):
+    """What the meter says of each 16 x 16 pixels: (pictures, cells, luma and chroma, ...)."""
 
-    Its hints are a constant, which serves it as a bias. What is hidden is 0 throughout.
-    """
-    bias = (inputs.abs().amax(-1, True) > 0).to(inputs.dtype).expand(-1, -1, -1, -1, 4) * GAIN / 64
+    bands: Tensor
+    doubts: Tensor
+    shares: Tensor  # How much of the cell shows.
+
+
+def read_cells(weights: list[Tensor], inputs: Tensor) -> Cells:
+    """The meter's hints are a constant, which serves it as a bias. What is hidden is 0 throughout."""
+    shows = (inputs.abs().amax(-1, True) > 0).to(inputs.dtype)
+    bias = shows.expand(-1, -1, -1, -1, 4) * GAIN / 64
     cells = apply("meter", weights, torch.cat([inputs[..., :12], bias], -1)).flatten(1, 3)
-    trust = (1 + cells[..., 16:18].abs() / 0.002) ** -3
-    halves = [by_tone(tones, trust[..., i], cells[..., 8 * i : 8 * i + 8]) for i in range(2)]
-    return torch.stack(halves, 2)
+    shares = functional.avg_pool2d(shows[..., 0].float(), 8).flatten(1)
+    return Cells(cells[..., :16].unflatten(2, (2, 8)), cells[..., 16:18], shares[..., None])
+
+
+def table_of(cells: Cells, tones: Tensor) -> Tensor:
+    trust = cells.shares**4 * (1 + cells.doubts.relu() / 0.002) ** -3
+    return torch.stack([by_tone(tones, trust[..., i], cells.bands[:, :, i]) for i in range(2)], 2)
 
 
 def noise_in(name: str, weights: list[Tensor], planes: Tensor, hints: Tensor) -> Tensor:

@@ -23,9 +23,9 @@ add_cell (GtkWidget *grid, int column, int row, const char *text)
 
 /* Shows a variance as a deviation. */
 static void
-add_figure (GtkWidget *grid, int column, int row, float variance)
+add_figure (GtkWidget *grid, int column, int row, float variance, int stops)
 {
-  g_autofree char *text = g_strdup_printf ("%.1f", 255 * sqrtf (variance));
+  g_autofree char *text = g_strdup_printf ("%.1f", ldexpf (255 * sqrtf (variance), -stops));
 
   add_cell (grid, column, row, text);
 }
@@ -47,11 +47,11 @@ noise_table_new (const AcuityPhotoNoise *noise)
       AcuityPhotoSummary summary = acuity_photo_noise_summarize (noise, column - 1);
 
       add_cell (grid, column, 0, column == 1 ? _ ("Luminance") : _ ("Color"));
-      add_figure (grid, column, 1, summary.overall);
+      add_figure (grid, column, 1, summary.overall, noise->stops);
       for (int i = 0; i < 3; i++)
         {
-          add_figure (grid, column, 2 + i, summary.by_brightness[i]);
-          add_figure (grid, column, 5 + i, summary.by_scale[i]);
+          add_figure (grid, column, 2 + i, summary.by_brightness[i], noise->stops);
+          add_figure (grid, column, 5 + i, summary.by_scale[i], noise->stops);
         }
     }
   gtk_container_add (GTK_CONTAINER (frame), grid);
@@ -86,6 +86,8 @@ acuity_photo_dialog_run (const AcuityView *view)
 
   acuity_form_add (&form, "luma");
   gtk_widget_set_sensitive (acuity_form_add (&form, "chroma"), noise->planes > 1);
+  acuity_form_add (&form, "grain");
+  acuity_form_add (&form, "method");
   acuity_form_add (&form, "quality");
   acuity_form_add_line (&form);
   acuity_form_add (&form, "noise");

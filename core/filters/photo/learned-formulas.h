@@ -6,6 +6,7 @@
 
 #define PHOTO_GAIN 4.0F  /* From values to the networks' units. */
 #define PHOTO_REACH 8.0F /* No pixel changes by more deviations than this. */
+#define PHOTO_STEEPEST 8.0F
 
 /* Light past 2 or under -1 is put on a logarithmic scale, so that no layer overflows. */
 ACUITY_FORMULA float
@@ -14,10 +15,11 @@ photo_squeeze (float value)
   return value > 2 ? 2 + logf (value - 1) : value < -1 ? -1 - logf (-value) : value;
 }
 
+/* By how much squeezing has narrowed the noise about a value. */
 ACUITY_FORMULA float
-photo_unsqueeze (float value)
+photo_narrowing (float squeezed)
 {
-  return value > 2 ? 1 + expf (value - 2) : value < -1 ? -expf (-1 - value) : value;
+  return squeezed > 2 ? expf (squeezed - 2) : squeezed < -1 ? expf (-1 - squeezed) : 1;
 }
 
 /* Unlike fminf() and fmaxf(), this is two instructions on the processor. */
@@ -38,17 +40,37 @@ photo_tone (float grey)
   return photo_clamp (place - 0.5F, 0, PHOTO_TONES - 1);
 }
 
-ACUITY_FORMULA float
-photo_hint (const AcuityPhotoHints *hints, float tone, int which)
+/* As the network sees it, where the squeezed grey is this. */
+ACUITY_FORMULA void
+photo_hints_at (const AcuityPhotoHints *hints, float grey, float found[PHOTO_HINTS])
 {
+  const float tone = photo_tone (grey);
+  const float scale = 1 / photo_narrowing (grey);
   const int darker = acuity_min ((int)tone, PHOTO_TONES - 2);
-  const float low = hints->tones[darker][which];
 
-  return low + (hints->tones[darker + 1][which] - low) * (tone - (float)darker);
+  ACUITY_UNROLL
+  for (int i = 0; i < PHOTO_HINTS; i++)
+    {
+      const float low = hints->tones[darker][i];
+
+      found[i] = (low + (hints->tones[darker + 1][i] - low) * (tone - (float)darker)) * scale;
+    }
 }
 
-/* 2 x 2 pixels and their hints make the 16 channels of one pixel of the input. The layer's last
- * pixels are mirrored, up to the size that a network takes. */
+/* A pixel's straight colour, if it shows and is light. */
+ACUITY_FORMULA int
+photo_fetch (const AcuityImage *image, int x, int y, float color[3])
+{
+  if (!photo_shows (image, x, y))
+    return 0;
+  ACUITY_UNROLL
+  for (int c = 0; c < 3; c++)
+    color[c] = photo_straight (image, image->planes < 3 ? 0 : c, x, y);
+  return photo_is_usable (color[0]) && photo_is_usable (color[1]) && photo_is_usable (color[2]);
+}
+
+/* 2 x 2 pixels and their hints make the 16 channels of one pixel of the input. What is hidden, or
+ * past the layer's edge, is 0 there, which the networks have learned to look past. */
 NETWORK_FORMULA void
 photo_enter (const AcuityPhotoEnd *args, int column, int row)
 {
@@ -56,43 +78,42 @@ photo_enter (const AcuityPhotoEnd *args, int column, int row)
   const int half_y = args->tensor.rect.y + row;
   float values[16];
   float grey = 0;
+  float gain = 0;
 
   ACUITY_UNROLL
   for (int i = 0; i < 4; i++)
     {
-      const int x = 2 * half_x + i % 2 - args->source_x;
-      const int y = 2 * half_y + i / 2 - args->source_y;
-      float color[3];
+      float color[3] = { 0, 0, 0 };
+      const int shows = photo_fetch (&args->source, 2 * half_x + i % 2 - args->source_x,
+                                     2 * half_y + i / 2 - args->source_y, color);
 
-      photo_read (&args->source, x < args->source.width ? x : acuity_mirror (x, args->source.width),
-                  y < args->source.height ? y : acuity_mirror (y, args->source.height), color);
       ACUITY_UNROLL
       for (int c = 0; c < 3; c++)
-        color[c] = photo_squeeze (color[c]);
+        color[c] = shows ? photo_squeeze (color[c] * args->exposure) - 0.5F : 0;
       photo_to_opponent (color);
+      ACUITY_UNROLL
+      for (int c = 0; c < 3; c++)
+        values[4 * c + i] = color[c] * PHOTO_GAIN;
       grey += color[0];
-      values[i] = (color[0] - 0.5F / PHOTO_ROOT_THIRD) * PHOTO_GAIN;
-      values[4 + i] = color[1] * PHOTO_GAIN;
-      values[8 + i] = color[2] * PHOTO_GAIN;
+      gain = shows ? PHOTO_GAIN : gain;
     }
-  grey *= PHOTO_ROOT_THIRD / 4;
+  grey = 0.5F + grey * PHOTO_ROOT_THIRD / 4;
+  photo_hints_at (&args->hints, grey, values + 12);
   ACUITY_UNROLL
   for (int i = 0; i < PHOTO_HINTS; i++)
-    values[12 + i] = photo_hint (&args->hints, photo_tone (grey), i) * PHOTO_GAIN;
+    values[12 + i] *= gain;
   acuity_row (&args->to, 0, row)[column] = grey;
   network_put (&args->tensor, 0, half_x, half_y, values);
 }
 
-/* Takes the noise off one value. Unsqueezing would make a small error large in a bright light, so
- * it may magnify the change only so much. */
+/* From a change of the squeezed value to one of the value. In the brightest lights the noise is
+ * lost in the network's rounding, so there the change fades. */
 ACUITY_FORMULA float
-photo_subtract (float value, float noise)
+photo_widening (float value)
 {
-  const float most = 4 * fabsf (noise);
+  const float slope = value > 2 ? value - 1 : value < -1 ? -value : 1;
 
-  if (value >= -1 && value <= 2)
-    return value - noise;
-  return value + photo_clamp (photo_unsqueeze (photo_squeeze (value) - noise) - value, -most, most);
+  return slope > PHOTO_STEEPEST ? PHOTO_STEEPEST * PHOTO_STEEPEST / slope : slope;
 }
 
 NETWORK_FORMULA void
@@ -102,18 +123,22 @@ photo_leave (const AcuityPhotoEnd *args, int column, int row)
   const int y = args->y + row;
   const int from_x = x - args->source_x;
   const int from_y = y - args->source_y;
-  const float alpha = photo_alpha (&args->source, from_x, from_y);
+  const float scale = 1 / args->exposure;
   float noise[3] = { 0, 0, 0 };
+  float color[3];
+  const int is_cleaned = args->tensor.data && photo_fetch (&args->source, from_x, from_y, color);
 
-  if (args->tensor.data)
+  if (is_cleaned)
     {
-      const float tone = photo_tone (
-          acuity_row (&args->greys, 0, y / 2 - args->tensor.rect.y)[x / 2 - args->tensor.rect.x]);
+      float hints[PHOTO_HINTS];
 
+      photo_hints_at (
+          &args->hints,
+          acuity_row (&args->greys, 0, y / 2 - args->tensor.rect.y)[x / 2 - args->tensor.rect.x], hints);
       ACUITY_UNROLL
       for (int plane = 0; plane < 3; plane++)
         {
-          const float most = PHOTO_REACH * photo_hint (&args->hints, tone, plane > 0 ? 2 : 0);
+          const float most = PHOTO_REACH * hints[plane > 0 ? 2 : 0];
           const float found
               = network_get (&args->tensor, 4 * plane + y % 2 * 2 + x % 2, x / 2, y / 2);
 
@@ -124,12 +149,9 @@ photo_leave (const AcuityPhotoEnd *args, int column, int row)
   ACUITY_UNROLL
   for (int c = 0; c < 3; c++)
     if (c < acuity_color_channels (args->to.planes))
-      {
-        const float value = photo_straight (&args->source, c, from_x, from_y);
-
-        acuity_row (&args->to, c, row)[column]
-            = photo_is_usable (value) && alpha != 0.0F ? photo_subtract (value, noise[c]) : value;
-      }
+      acuity_row (&args->to, c, row)[column]
+          = is_cleaned ? color[c] - noise[c] * photo_widening (color[c] * args->exposure) * scale
+                       : photo_straight (&args->source, c, from_x, from_y);
   if (acuity_has_alpha (args->to.planes))
-    acuity_row (&args->to, args->to.planes - 1, row)[column] = alpha;
+    acuity_row (&args->to, args->to.planes - 1, row)[column] = photo_alpha (&args->source, from_x, from_y);
 }

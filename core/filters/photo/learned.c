@@ -1,7 +1,6 @@
 /* The method `learned`: a U-Net at half the size is told how strong the noise is at each pixel's
  * tone, and finds it. */
 #include "core/filters/photo/method.h"
-#include "core/filters/photo/pixel-formulas.h"
 #include "core/lib/network/network.h"
 
 static const AcuityNetwork *
@@ -39,8 +38,7 @@ has_noise (const AcuityPhotoSetup *setup)
 static int
 margin (const AcuityPhotoSetup *setup)
 {
-  return 2 * acuity_network_margin (network_of (setup), setup->backend) + 1
-         + (setup->has_alpha ? PHOTO_MIRROR_REACH : 0);
+  return 2 * acuity_network_margin (network_of (setup), setup->backend) + 1;
 }
 
 static gsize
@@ -82,7 +80,7 @@ denoise (const AcuityPhotoSetup *setup, AcuityLane *lane, const AcuityImage *inp
          AcuityRect piece, AcuityRect area)
 {
   const AcuityImage result = acuity_lane_image (lane, area.width, area.height, input->planes);
-  AcuityPhotoEnd end = { *input, piece.x, piece.y, setup->hints, .x = area.x, .y = area.y };
+  AcuityPhotoEnd end = { *input, piece.x, piece.y, setup->exposure, setup->hints, .x = area.x, .y = area.y };
 
   if (has_noise (setup))
     find_noise (setup, lane, area, &end);

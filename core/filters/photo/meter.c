@@ -20,12 +20,12 @@ count_visible (const AcuityImage *window, int left, int top)
 
   for (int y = top; y < top + CELL; y++)
     for (int x = left; x < left + CELL; x++)
-      count += photo_shows (window, x, y);
+      count += photo_fetch (window, x, y, (float[3]){ 0 });
   return count;
 }
 
 static float
-cell_tone (const AcuityImage *greys, int column, int row)
+cell_grey (const AcuityImage *greys, int column, int row)
 {
   const int side = CELL / 2;
   float sum = 0;
@@ -33,20 +33,22 @@ cell_tone (const AcuityImage *greys, int column, int row)
   for (int y = row * side; y < (row + 1) * side; y++)
     for (int x = column * side; x < (column + 1) * side; x++)
       sum += acuity_row (greys, 0, y)[x];
-  return photo_tone (sum / (float)(side * side));
+  return sum / (float)(side * side);
 }
 
 static void
 add_cell (AcuityPhotoReading *reading, const AcuityTensor *cells, int column, int row,
-          float own_tone, int visible)
+          float grey, int visible)
 {
   const double share = (double)visible / (CELL * CELL);
+  const double scale = photo_narrowing (grey) / PHOTO_GAIN;
+  const float own_tone = photo_tone (grey);
 
   reading->pixels[(int)(own_tone + 0.5F)] += visible;
   for (int plane = 0; plane < 2; plane++)
     {
-      const double doubt = network_get (cells, 2 * PHOTO_BANDS + plane, column, row) / PHOTO_GAIN;
-      const double trust = pow (share, 4) / pow (1 + fabs (doubt) / 0.002, 3);
+      const double doubt = network_get (cells, 2 * PHOTO_BANDS + plane, column, row) * scale;
+      const double trust = pow (share, 4) / pow (1 + MAX (doubt, 0) / 0.002, 3);
 
       for (int tone = 0; tone < PHOTO_TONES; tone++)
         {
@@ -56,18 +58,18 @@ add_cell (AcuityPhotoReading *reading, const AcuityTensor *cells, int column, in
           reading->weights[tone][plane] += weight;
           for (int band = 0; band < PHOTO_BANDS; band++)
             reading->deviations[tone][plane][band]
-                += weight / PHOTO_GAIN
+                += weight * scale
                    * network_get (cells, plane * PHOTO_BANDS + band, column, row);
         }
     }
 }
 
 void
-acuity_photo_meter_read (AcuityLane *lane, const AcuityImage *window, AcuityPhotoReading *reading)
+acuity_photo_meter_read (AcuityLane *lane, const AcuityImage *window, float exposure, AcuityPhotoReading *reading)
 {
   const int columns = acuity_divide_up (window->width, CELL);
   const int rows = acuity_divide_up (window->height, CELL);
-  AcuityPhotoEnd entry = { .source = *window,
+  AcuityPhotoEnd entry = { .source = *window, .exposure = exposure,
                            .to = acuity_lane_image (lane, columns * CELL / 2, rows * CELL / 2, 1) };
   AcuityNetworkPass pass;
 
@@ -81,7 +83,7 @@ acuity_photo_meter_read (AcuityLane *lane, const AcuityImage *window, AcuityPhot
   acuity_network_run (&pass);
   for (int row = 0; row < rows && acuity_lane_ok (lane); row++)
     for (int column = 0; column < columns; column++)
-      add_cell (reading, &pass.output, column, row, cell_tone (&entry.to, column, row),
+      add_cell (reading, &pass.output, column, row, cell_grey (&entry.to, column, row),
                 count_visible (window, column * CELL, row * CELL));
 }
 

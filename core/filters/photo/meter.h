@@ -16,7 +16,7 @@ typedef struct
 
 gsize acuity_photo_meter_bytes (int width, int height);
 /* Adds a window's cells. The lane is the processor's. */
-void acuity_photo_meter_read (AcuityLane *lane, const AcuityImage *window,
+void acuity_photo_meter_read (AcuityLane *lane, const AcuityImage *window, float exposure,
                               AcuityPhotoReading *reading);
 void acuity_photo_reading_add (AcuityPhotoReading *sum, const AcuityPhotoReading *part);
 double acuity_photo_reading_pixels (const AcuityPhotoReading *reading);

@@ -12,6 +12,7 @@ typedef struct
   int threads;
   gboolean has_alpha;
   int width, height; /* Of the layer. */
+  float exposure;    /* Brings its values to the scale of the noise's tones. */
 
   AcuityPhotoHints hints;   /* For `learned`. */
   AcuityPhotoTables tables; /* For `bm3d`. */

@@ -48,16 +48,10 @@ acuity_photo_noise_summarize (const AcuityPhotoNoise *noise, int plane)
   return summary;
 }
 
-/* How much squeezing narrows the noise at a tone's middle. */
-static double
-narrowing (int tone)
-{
-  return tone < PHOTO_PLAIN_TONES ? 1 : 1 / MAX (4 / (PHOTO_TONES - 0.5 - tone) - 1, 1);
-}
-
 AcuityPhotoNoise
 acuity_photo_noise_to_remove (const AcuityPhotoNoise *measured, const AcuityPhotoSettings *settings)
 {
+  const double given = ldexp (settings->sigma / 255, measured->stops);
   AcuityPhotoNoise noise = *measured;
 
   for (int tone = 0; tone < PHOTO_TONES; tone++)
@@ -65,7 +59,6 @@ acuity_photo_noise_to_remove (const AcuityPhotoNoise *measured, const AcuityPhot
       for (int band = 0; band < PHOTO_BANDS; band++)
         {
           const double strength = plane == 0 ? settings->luma : settings->chroma;
-          const double given = settings->sigma / 255 * narrowing (tone);
           float *variance = &noise.tones[tone].bands[plane][band];
 
           *variance = (float)(strength * strength

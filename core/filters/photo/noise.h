@@ -18,6 +18,7 @@ typedef struct
 typedef struct
 {
   int planes;
+  int stops; /* A very dark or very bright layer is measured with its values doubled so often. */
   AcuityPhotoSpectrum tones[PHOTO_TONES];
   float shares[PHOTO_TONES]; /* Of the layer. */
   gboolean exceeds[2];       /* Whether any value is under 0, and over 1. */

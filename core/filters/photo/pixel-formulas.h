@@ -119,7 +119,7 @@ photo_split (const AcuityPhotoPixels *args, int x, int y)
   ACUITY_UNROLL
   for (int c = 0; c < 3; c++)
     if (c < args->to.planes)
-      acuity_row (&args->to, c, y)[x] = color[c];
+      acuity_row (&args->to, c, y)[x] = color[c] * args->exposure;
 }
 
 /* To the coarse picture, by plain means. */
@@ -208,7 +208,7 @@ photo_join (const AcuityPhotoPixels *args, int x, int y)
           value += photo_clipping_bias (1 - value, args->clipped_noise[1])
                    - photo_clipping_bias (value, args->clipped_noise[0]);
         acuity_row (&args->to, c, y)[x]
-            = photo_is_usable (original) && alpha != 0.0F ? value : original;
+            = photo_is_usable (original) && alpha != 0.0F ? value / args->exposure : original;
       }
   if (acuity_has_alpha (args->to.planes))
     acuity_row (&args->to, args->to.planes - 1, y)[x] = alpha;

@@ -65,6 +65,7 @@ typedef struct
   /* For `join`. */
   AcuityImage source;
   float clipped_noise[2]; /* The deviation of noise that was cut off at 0, and at 1. */
+  float exposure;         /* `split` multiplies by it, and `join` divides. */
   float grain;
 } AcuityPhotoPixels;
 
@@ -82,6 +83,7 @@ typedef struct
 {
   AcuityImage source;
   int source_x, source_y; /* Its corner in the layer. */
+  float exposure;
   AcuityPhotoHints hints;
   AcuityTensor tensor;
   AcuityImage to;

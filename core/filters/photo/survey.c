@@ -1,11 +1,12 @@
 #include "core/filters/photo/survey.h"
 
 #include "core/filters/photo/alpha.h"
+#include "core/filters/photo/learned-formulas.h"
 #include "core/filters/photo/meter.h"
-#include "core/filters/photo/pixel-formulas.h"
 
 #define WINDOW 128
 #define MAX_WINDOWS 64
+#define MOST_STOPS 12
 
 /* A layer is sparse if its windows show less than a quarter of what they could. */
 #define FEWEST_PIXELS (MAX_WINDOWS / 4.0 * WINDOW * WINDOW)
@@ -14,6 +15,7 @@ typedef struct
 {
   AcuityPhotoReading reading;
   gboolean exceeds[2];
+  double logarithms, lit; /* Of the greys over 0, and how many those are. */
 } Part;
 
 typedef struct
@@ -22,6 +24,7 @@ typedef struct
   AcuityRect windows[MAX_WINDOWS];
   Part *parts;
   int count;
+  int stops;
 } Surveyor;
 
 static void
@@ -39,6 +42,36 @@ note_range (const AcuityImage *input, Part *part)
 }
 
 static void
+note_brightness (const AcuityImage *input, Part *part)
+{
+  for (int y = 0; y < input->height; y += 4)
+    for (int x = 0; x < input->width; x += 4)
+      {
+        float color[3];
+
+        if (photo_fetch (input, x, y, color) && color[0] + color[1] + color[2] > 0)
+          {
+            part->logarithms += log2f ((color[0] + color[1] + color[2]) / 3);
+            part->lit++;
+          }
+      }
+}
+
+/* The meter and the methods know pictures between 0 and 1. Bytes have nothing more in their
+ * shadows. */
+static int
+stops_for (const Part *all, const AcuityFormat *format)
+{
+  const double usual = all->lit > 0 ? all->logarithms / all->lit : 0;
+
+  if (usual > 0.25)
+    return -(int)ceil (usual) - 1;
+  if (usual < -5 && format->pixel_bytes > format->channels)
+    return (int)MIN (-3 - floor (usual), MOST_STOPS);
+  return 0;
+}
+
+static void
 survey_window (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 {
   const Surveyor *self = (const Surveyor *)plan;
@@ -47,9 +80,11 @@ survey_window (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 
   for (const AcuityRect *window = self->windows; !acuity_rects_meet (*window, tile->rect); window++)
     part++;
-  acuity_photo_meter_read (lane, &input, &part->reading);
-  if (acuity_lane_ok (lane))
-    note_range (&input, part);
+  acuity_photo_meter_read (lane, &input, ldexpf (1, self->stops), &part->reading);
+  if (!acuity_lane_ok (lane))
+    return;
+  note_range (&input, part);
+  note_brightness (&input, part);
 }
 
 static gsize
@@ -150,6 +185,8 @@ survey_windows (Surveyor *self, Part *all, const AcuityJob *job, GError **error)
       acuity_photo_reading_add (&all->reading, &part->reading);
       all->exceeds[0] |= part->exceeds[0];
       all->exceeds[1] |= part->exceeds[1];
+      all->logarithms += part->logarithms;
+      all->lit += part->lit;
     }
   return TRUE;
 }
@@ -182,7 +219,11 @@ acuity_photo_survey (AcuityPhotoNoise *noise, const AcuitySurface *source,
       && !(gather_windows (&self, &whole_windows, error)
            && survey_windows (&self, &all, &whole_windows, error)))
     return FALSE;
+  noise->stops = self.stops = stops_for (&all, format);
+  if (self.stops != 0 && !survey_windows (&self, &all, &whole_windows, error))
+    return FALSE;
   acuity_photo_reading_finish (&all.reading, noise);
-  memcpy (noise->exceeds, all.exceeds, sizeof all.exceeds);
+  noise->exceeds[0] = all.exceeds[0];
+  noise->exceeds[1] = all.exceeds[1] || self.stops != 0;
   return TRUE;
 }

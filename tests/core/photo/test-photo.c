@@ -277,13 +277,39 @@ test_tones (void)
       result = denoise (&request, noisy);
       for (gsize j = 0; j < picture_count (scene); j++)
         shifts[j % 3] += (result->values[j] - noisy->values[j]) / (96.0 * 96);
-      g_test_message ("%g: %g %g %g, %g", tones[i], shifts[0] / LEVEL, shifts[1] / LEVEL,
-                      shifts[2] / LEVEL, rms_error (result, scene) / deviation);
       for (int c = 0; c < 3; c++)
         g_assert_cmpfloat (fabs (shifts[c]), <, 0.25 * LEVEL * MAX (tones[i], 1));
       g_assert_cmpfloat (rms_error (result, scene), <, 0.3 * deviation);
     }
 }
+
+/* A layer that is 256 times darker or brighter is cleaned as well. */
+static void
+check_any_exposure (const AcuityBackend *backend, AcuityPhotoMethodChoice method)
+{
+  for (int stops = -8; stops <= 8; stops += 16)
+    {
+      const float gain = ldexpf (1, stops);
+      g_autoptr (Picture) scene = scene_new (64, 48, 3);
+      g_autoptr (Picture) noisy = NULL;
+      Request request = request_for (backend, method);
+
+      for (gsize i = 0; i < picture_count (scene); i++)
+        scene->values[i] *= gain;
+      noisy = with_noise (scene, 5 * LEVEL * gain, 1);
+      request.settings.sigma = 5 * gain;
+      for (int turn = 0; turn < 2; turn++)
+        {
+          g_autoptr (Picture) result = NULL;
+
+          request.settings.noise = turn ? ACUITY_PHOTO_NOISE_MANUAL : ACUITY_PHOTO_NOISE_AUTO;
+          result = denoise (&request, noisy);
+          g_assert_cmpfloat (rms_error (result, scene), <, 1.5 * LEVEL * gain);
+        }
+    }
+}
+
+FOR_METHODS (any_exposure)
 
 int
 main (int argc, char **argv)
@@ -298,6 +324,7 @@ main (int argc, char **argv)
   tests_add_for_backends ("extreme-values", test_extreme_values);
   tests_add_for_backends ("cut-out", test_cut_out);
   tests_add_for_backends ("changes-nothing", test_changes_nothing);
+  tests_add_for_backends ("any-exposure", test_any_exposure);
   tests_add_for_backends ("grain", test_grain);
   return g_test_run ();
 }

@@ -49,7 +49,7 @@ main (int argc, char **argv)
   g_autoptr (AcuityLane) owner = acuity_lane_acquire (acuity_cuda_backend ());
   g_autoptr (Picture) picture = picture_new_random (WIDTH, HEIGHT, 3, 0.3, 0.6);
   g_autoptr (GArray) tiles = g_array_new (FALSE, FALSE, sizeof (AcuityRect));
-  Work work = { { quality, owner->backend, 1, FALSE, WIDTH, HEIGHT }, .tiles = tiles };
+  Work work = { { quality, owner->backend, 1, FALSE, WIDTH, HEIGHT, 1 }, .tiles = tiles };
   gint64 least = G_MAXINT64;
   int lanes;
 
