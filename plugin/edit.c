@@ -110,21 +110,12 @@ typedef struct
 static gboolean
 find_area (Edit *edit)
 {
-  const AcuityRect place = edit->result.place;
   AcuityRect *area = &edit->area;
-  gboolean has_selection;
-  int x[2];
-  int y[2];
 
   if (edit->shown == edit->source)
     return gimp_drawable_mask_intersect (edit->source, &area->x, &area->y, &area->width,
                                          &area->height);
-  *area = (AcuityRect){ 0, 0, place.width, place.height };
-  gimp_selection_bounds (gimp_item_get_image (GIMP_ITEM (edit->source)), &has_selection, &x[0],
-                         &y[0], &x[1], &y[1]);
-  if (has_selection)
-    *area = acuity_rect_intersect (
-        *area, (AcuityRect){ x[0] - place.x, y[0] - place.y, x[1] - x[0], y[1] - y[0] });
+  *area = acuity_selected_part (gimp_item_get_image (GIMP_ITEM (edit->source)), edit->result.place);
   return area->width > 0 && area->height > 0;
 }
 

@@ -12,6 +12,20 @@ acuity_drawable_place (GimpDrawable *drawable)
   return place;
 }
 
+AcuityRect
+acuity_selected_part (GimpImage *image, AcuityRect place)
+{
+  const AcuityRect all = { 0, 0, place.width, place.height };
+  gboolean has_selection;
+  int x[2];
+  int y[2];
+
+  gimp_selection_bounds (image, &has_selection, &x[0], &y[0], &x[1], &y[1]);
+  return has_selection ? acuity_rect_intersect (all, (AcuityRect){ x[0] - place.x, y[0] - place.y,
+                                                                   x[1] - x[0], y[1] - y[0] })
+                       : all;
+}
+
 gboolean
 acuity_drawable_check_colors (GimpDrawable *drawable, GError **error)
 {

@@ -8,6 +8,10 @@
 /* In the image's coordinates. */
 AcuityRect acuity_drawable_place (GimpDrawable *drawable);
 
+/* What the selection's bounds hold of a place in the image, counted from that place's corner. With
+ * no selection, all of it. */
+AcuityRect acuity_selected_part (GimpImage *image, AcuityRect place);
+
 /* Refuses indexed colors, by the drawable's name. */
 gboolean acuity_drawable_check_colors (GimpDrawable *drawable, GError **error);
 

@@ -188,7 +188,7 @@ show_view (const AcuityView *view, AcuityShown *shown)
     return view->drawable;
   return view->filter->product == ACUITY_MAKES_POINTS
              ? acuity_shown_get_masked (shown, view->drawable)
-             : acuity_shown_get (shown, view->drawable, FALSE);
+             : acuity_shown_get (shown, view->drawable, TRUE);
 }
 
 static GArray *
@@ -201,11 +201,31 @@ open_inputs (const AcuityView *view, GError **error)
   return drawables ? acuity_layers_open (drawables) : NULL;
 }
 
+static AcuityScene
+open_scene (const AcuityView *view)
+{
+  const AcuityCall *call = view->data;
+  GimpDrawable *shown = show_view (view, call->shown);
+  GimpImage *image = gimp_item_get_image (GIMP_ITEM (view->drawable));
+  g_autoptr (GPtrArray) drawables = g_ptr_array_new ();
+  AcuityScene scene = { .place = acuity_drawable_place (shown) };
+
+  g_ptr_array_add (drawables, shown);
+  g_ptr_array_add (drawables,
+                   gimp_selection_is_empty (image) ? NULL : gimp_image_get_selection (image));
+  scene.layers = acuity_layers_open (drawables);
+  scene.area = acuity_selected_part (image, scene.place);
+  scene.keeps_alpha = GIMP_IS_LAYER (shown) && gimp_layer_get_lock_alpha (GIMP_LAYER (shown));
+  return scene;
+}
+
 AcuityView
 acuity_call_view (const AcuityCall *call)
 {
-  return (AcuityView){ call->front->filter,    call->config, call->drawables[0],
-                       acuity_thread_count (), open_inputs,  call };
+  return (AcuityView){
+    call->front->filter, call->config, call->drawables[0], acuity_thread_count (), open_inputs,
+    open_scene,          call
+  };
 }
 
 /* ---- Running ---- */

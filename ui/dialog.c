@@ -17,7 +17,8 @@ acuity_labelled (GtkWidget *widget, const char *text, GtkSizeGroup *labels)
 
   gtk_label_set_xalign (GTK_LABEL (label), 0.0F);
   gtk_label_set_mnemonic_widget (GTK_LABEL (label), acuity_pack (row, widget, TRUE));
-  gtk_size_group_add_widget (labels, label);
+  if (labels)
+    gtk_size_group_add_widget (labels, label);
   return row;
 }
 

@@ -8,7 +8,8 @@
 #define ACUITY_BINARY "acuity"
 #define ACUITY_SPACING 6
 
-/* A row of a label, which joins `labels`, and the widget that its mnemonic leads to. */
+/* A row of a label, which joins `labels` unless that is NULL, and the widget that its mnemonic
+ * leads to. */
 GtkWidget *acuity_labelled (GtkWidget *widget, const char *text, GtkSizeGroup *labels);
 
 /* A parameter's widget, with its label and tooltip. Labels on the left join `labels`. */

@@ -15,6 +15,7 @@ acuity_form_new (GimpProcedureConfig *config, const AcuityParam *params, const c
   AcuityForm form = { config, params, .labels = gtk_size_group_new (GTK_SIZE_GROUP_HORIZONTAL) };
   GtkWidget *both;
   GtkWidget *left;
+  GtkWidget *below;
 
   gimp_ui_init (ACUITY_BINARY);
   form.window
@@ -26,11 +27,11 @@ acuity_form_new (GimpProcedureConfig *config, const AcuityParam *params, const c
   form.settings = add_column (both, FALSE);
   gtk_widget_set_size_request (form.settings, SETTINGS_WIDTH, -1);
 
-  acuity_pack (left,
-               acuity_param_widget_new (config, acuity_params_find (params, "device"), form.labels),
+  below = acuity_pack (left, gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 3 * ACUITY_SPACING), FALSE);
+  acuity_pack (below, acuity_param_widget_new (config, acuity_params_find (params, "device"), NULL),
                FALSE);
   if (outputs)
-    acuity_pack (left, acuity_output_widget_new (config, outputs, form.labels), FALSE);
+    acuity_pack (below, acuity_output_widget_new (config, outputs, NULL), FALSE);
   gtk_widget_show_all (both);
   return form;
 }

@@ -7,17 +7,9 @@
 
 /* ---- Reading: only the main loop may talk to GIMP ---- */
 
-/* Once cancelled, it leaves the pixels as they are. */
 typedef struct
 {
-  AcuitySurface surface;
-  const AcuitySurface *source;
-  GCancellable *cancellable;
-} Relay;
-
-typedef struct
-{
-  const Relay *relay;
+  const AcuityRelay *relay;
   AcuityRect left;
   AcuityPixels pixels;
   GAsyncQueue *finished;
@@ -52,6 +44,18 @@ read_through_main_loop (AcuityRect rect, AcuityPixels pixels, gpointer data)
 
   g_idle_add (read_slice, &reading);
   g_async_queue_pop (finished);
+}
+
+const AcuitySurface *
+acuity_relay_init (AcuityRelay *relay, const AcuitySurface *source, GCancellable *cancellable)
+{
+  if (!source || source->any_thread)
+    return source;
+  *relay = (AcuityRelay){ *source, source, cancellable };
+  relay->surface.read = read_through_main_loop;
+  relay->surface.data = relay;
+  relay->surface.any_thread = TRUE;
+  return &relay->surface;
 }
 
 /* ---- Tasks ---- */
@@ -97,34 +101,48 @@ acuity_view_measure (const AcuityView *view, GError **error)
   return facts;
 }
 
-gboolean
-acuity_snapshot_run (AcuitySnapshot *snapshot, GCancellable *cancellable)
+static gboolean
+run_task (AcuitySnapshot *snapshot, AcuityTask *task, AcuityJob *job, GError **error)
 {
-  AcuityTask *task = &snapshot->task;
-  g_autofree AcuityLayer *layers = g_memdup2 (task->inputs, task->n_inputs * sizeof *layers);
-  g_autofree Relay *relays = g_new (Relay, task->n_inputs);
-  g_auto (AcuityJob) job = ACUITY_JOB_INIT (snapshot->threads);
+  g_autoptr (AcuityWork) work = acuity_work_new (task, job, error);
   g_autofree char *device = NULL;
 
-  job.cancellable = cancellable;
-  for (int i = 0; i < task->n_inputs; i++)
-    if (layers[i].surface)
-      {
-        relays[i] = (Relay){ *layers[i].surface, layers[i].surface, cancellable };
-        relays[i].surface.read = read_through_main_loop;
-        relays[i].surface.data = &relays[i];
-        relays[i].surface.any_thread = TRUE;
-        layers[i].surface = &relays[i].surface;
-      }
-  task->inputs = layers;
-  if (!snapshot->error && acuity_run (task, &job, &snapshot->error))
-    device = job.used->describe (&snapshot->error);
-  task->inputs = NULL;
+  /* What was measured after a cancel was not read. */
+  if (task->facts && !snapshot->task.facts && !g_cancellable_is_cancelled (job->cancellable))
+    snapshot->task.facts = g_bytes_ref (task->facts);
+  if (!work || !acuity_work_run (work, &task->area, 1, job, error)
+      || !(device = job->used->describe (error)))
+    return FALSE;
+  if (g_cancellable_is_cancelled (job->cancellable))
+    return acuity_cancel (error);
 
-  if (!device)
-    snapshot->status = g_strdup (snapshot->error->message);
-  else
-    snapshot->status = job.notice ? g_strdup (job.notice)
-                                  : g_strdup_printf (_ ("Preview computed on: %s"), device);
-  return device != NULL;
+  g_free (snapshot->status);
+  snapshot->status = job->notice ? g_strdup (job->notice)
+                                 : g_strdup_printf (_ ("Preview computed on: %s"), device);
+  snapshot->margin = MAX (work->plan.margins.left, work->plan.margins.top);
+  g_clear_pointer (&snapshot->task.reports, g_ptr_array_unref);
+  snapshot->task.reports = g_steal_pointer (&task->reports);
+  return TRUE;
+}
+
+gboolean
+acuity_snapshot_run (AcuitySnapshot *snapshot, GCancellable *cancellable, GError **error)
+{
+  g_auto (AcuityTask) task = snapshot->task;
+  g_autofree AcuityLayer *layers = g_memdup2 (task.inputs, task.n_inputs * sizeof *layers);
+  g_autofree AcuityRelay *relays = g_new (AcuityRelay, task.n_inputs);
+  g_auto (AcuityJob) job = ACUITY_JOB_INIT (snapshot->threads);
+
+  task.inputs = layers;
+  task.facts = task.facts ? g_bytes_ref (task.facts) : NULL;
+  task.reports = NULL;
+  job.cancellable = cancellable;
+  job.progress = snapshot->progress;
+  job.progress_data = snapshot->progress_data;
+  for (int i = 0; i < task.n_inputs; i++)
+    layers[i].surface = acuity_relay_init (&relays[i], layers[i].surface, cancellable);
+  if (!snapshot->error)
+    return run_task (snapshot, &task, &job, error);
+  g_propagate_error (error, g_error_copy (snapshot->error));
+  return FALSE;
 }

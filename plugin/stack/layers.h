@@ -34,7 +34,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AcuityStackChoice, acuity_stack_choice_clear)
 
 /* The chosen layers as the filter's inputs: each, and then its mask or NULL. */
 GPtrArray *acuity_stack_inputs (const AcuityStackChoice *choice);
-
-/* The same as AcuityLayer, in memory, and scaled so that `area` has at most `side` pixels. It then
- * lies at the origin, and has the size that `small` is set to. */
-GArray *acuity_stack_thumbnails (const AcuityStackChoice *choice, int side, AcuityRect *small);

@@ -3,8 +3,8 @@
 #include "plugin/layers.h"
 #include "plugin/procedure.h"
 #include "plugin/progress.h"
+#include "plugin/stack/ask.h"
 #include "plugin/stack/raise.h"
-#include "ui/stack/dialog.h"
 
 /* Returns the layers that were raised to 16 bits beforehand, which may be none, or NULL. */
 static GArray *
@@ -85,20 +85,6 @@ stack (const AcuityCall *call, const AcuityStackChoice *choice, const AcuityStac
 }
 
 static gboolean
-ask (const AcuityStackChoice *choice, GimpProcedureConfig *config, GError **error)
-{
-  AcuityRect small;
-  g_autoptr (GArray) layers = acuity_stack_thumbnails (choice, ACUITY_STACK_PREVIEW_SIDE, &small);
-
-  return acuity_stack_dialog_run (
-             config,
-             &(AcuityStackView){ (gconstpointer)layers->data, (int)choice->layers->len, small.width,
-                                 small.height, acuity_thread_count (), (int)choice->unaligned->len,
-                                 acuity_can_raise (choice->call->image) })
-         || acuity_cancel (error);
-}
-
-static gboolean
 run (const AcuityCall *call, GError **error)
 {
   g_auto (AcuityStackChoice) choice = { NULL };
@@ -107,7 +93,7 @@ run (const AcuityCall *call, GError **error)
   GimpLayer *result;
 
   if (!acuity_stack_choose (&choice, call, error)
-      || (call->run_mode == GIMP_RUN_INTERACTIVE && !ask (&choice, call->config, error)))
+      || (call->run_mode == GIMP_RUN_INTERACTIVE && !acuity_stack_ask (&choice, error)))
     return FALSE;
   acuity_params_read (acuity_stack_params, G_OBJECT (call->config), &settings);
   if (!settings.include_unaligned && !acuity_stack_leave_out_unaligned (&choice, note, error))

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/filters/keypoints/overlay.h"
 #include "ui/background.h"
+#include "ui/preview.h"
 
 /* More points than one in this many pixels would hide the picture. */
 #define PIXELS_A_POINT 150
@@ -11,92 +12,24 @@ struct AcuityPointsPreview
 {
   AcuityView view;
   AcuityRect area;
-  GimpPreview *widget;
-  GtkWidget *count, *status, *hint;
+  AcuityPreview *picture;
+  GtkWidget *count, *hint;
 
   AcuitySiftSettings settings;
   int device;
+  gboolean is_stale; /* The points are not those of the settings. */
   AcuityBackground background;
-  GBytes *points; /* AcuityKeypoint */
+  GArray *points; /* AcuityKeypoint, the largest first. */
 };
 
 /* ---- Finding ---- */
 
-static void
-find (gpointer snapshot, GCancellable *cancellable)
+typedef struct
 {
-  acuity_snapshot_run (snapshot, cancellable);
-}
-
-static int
-count_points (GBytes *points)
-{
-  return points ? (int)(g_bytes_get_size (points) / sizeof (AcuityKeypoint)) : 0;
-}
-
-static void
-set_points (AcuityPointsPreview *preview, GBytes *points)
-{
-  int count = count_points (points);
-  g_autofree char *text = g_strdup_printf (
-      g_dngettext (GETTEXT_PACKAGE, "%d keypoint", "%d keypoints", count), count);
-
-  g_bytes_unref (preview->points);
-  preview->points = points ? g_bytes_ref (points) : NULL;
-  gtk_label_set_text (GTK_LABEL (preview->count), points ? text : "");
-  gtk_label_set_text (GTK_LABEL (preview->hint), "");
-  gtk_widget_queue_draw (gimp_preview_get_area (preview->widget));
-}
-
-static void
-show (gpointer data, gpointer user_data)
-{
-  const AcuitySnapshot *snapshot = data;
-  AcuityPointsPreview *preview = user_data;
-  GBytes *points = snapshot->error ? NULL : snapshot->task.reports->pdata[ACUITY_REPORT_POINTS];
-  gboolean is_empty = points && count_points (points) == 0;
-
-  acuity_note_set (preview->status,
-                   is_empty ? acuity_keypoints_explain_nothing (preview->area) : snapshot->status,
-                   !points);
-  set_points (preview, points);
-}
-
-static void
-snapshot_free (gpointer snapshot)
-{
-  acuity_snapshot_clear (snapshot);
-  g_free (snapshot);
-}
-
-/* It only finds the points. */
-static AcuitySnapshot *
-snapshot_new (const AcuityPointsPreview *preview)
-{
-  AcuitySnapshot *snapshot = g_new (AcuitySnapshot, 1);
-  AcuityKeypointSettings *settings;
-
-  acuity_snapshot_init (snapshot, &preview->view, NULL);
-  snapshot->task.area = preview->area;
-  settings = (gpointer)snapshot->task.settings;
-  acuity_params_clear (acuity_keypoint_params, settings);
-  settings->overlay = ACUITY_OVERLAY_NONE;
-  settings->patch_sheet = FALSE;
-  return snapshot;
-}
-
-static void
-start (AcuityPointsPreview *preview)
-{
-  gboolean is_on = gimp_preview_get_update (preview->widget);
-
-  if (!is_on)
-    set_points (preview, NULL);
-  acuity_note_set (preview->status, is_on ? _ ("Computing…") : "", FALSE);
-  acuity_background_request (&preview->background, is_on ? snapshot_new (preview) : NULL);
-}
-
-/* ---- Drawing ---- */
+  AcuitySnapshot snapshot;
+  GArray *points;
+  GError *error;
+} Search;
 
 static int
 largest_first (gconstpointer a, gconstpointer b)
@@ -106,132 +39,177 @@ largest_first (gconstpointer a, gconstpointer b)
   return (difference > 0) - (difference < 0);
 }
 
-/* What the widget shows of the layer. */
-typedef struct
+static void
+find (gpointer data, GCancellable *cancellable)
 {
-  int x, y; /* The layer's pixel at its corner. */
-  double scale;
-  int width, height; /* Of its part that the layer fills. */
-} View;
+  Search *search = data;
+  gconstpointer points;
+  gsize bytes;
 
-/* GIMP scales both ways alike, and fills what is left over by repeating the layer's edge. */
-static View
-view_of (const AcuityPointsPreview *preview, int width, int height)
-{
-  AcuityRect area = preview->area;
-  double zoom = gimp_zoom_preview_get_factor (GIMP_ZOOM_PREVIEW (preview->widget));
-  View view = { .scale = MIN ((double)width / MAX ((int)(area.width / zoom), 1),
-                              (double)height / MAX ((int)(area.height / zoom), 1)) };
-
-  gimp_preview_untransform (preview->widget, 0, 0, &view.x, &view.y);
-  view.width = (int)MIN (width, ceil ((area.x + area.width - view.x) * view.scale));
-  view.height = (int)MIN (height, ceil ((area.y + area.height - view.y) * view.scale));
-  return view;
+  if (!acuity_snapshot_run (&search->snapshot, cancellable, &search->error))
+    return;
+  points = g_bytes_get_data (search->snapshot.task.reports->pdata[ACUITY_REPORT_POINTS], &bytes);
+  search->points = g_array_new (FALSE, FALSE, sizeof (AcuityKeypoint));
+  g_array_append_vals (search->points, points, bytes / sizeof (AcuityKeypoint));
+  g_array_sort (search->points, largest_first);
 }
 
-/* In the preview's own pixels. */
-static GArray *
-points_on_view (GBytes *found, View view)
+static void
+show (gpointer data, gpointer user_data)
 {
+  Search *search = data;
+  AcuityPointsPreview *preview = user_data;
+  const int count = search->points ? (int)search->points->len : 0;
+  g_autofree char *text = g_strdup_printf (
+      g_dngettext (GETTEXT_PACKAGE, "%d keypoint", "%d keypoints", count), count);
+  const char *status
+      = count > 0 ? search->snapshot.status : acuity_keypoints_explain_nothing (preview->area);
+
+  g_clear_pointer (&preview->points, g_array_unref);
+  preview->points = g_steal_pointer (&search->points);
+  preview->is_stale = FALSE;
+  gtk_label_set_text (GTK_LABEL (preview->count), search->error ? "" : text);
+  gtk_label_set_text (GTK_LABEL (preview->hint), "");
+  acuity_preview_tell (preview->picture, search->error ? search->error->message : status,
+                       search->error != NULL);
+}
+
+static void
+search_free (gpointer data)
+{
+  Search *search = data;
+
+  acuity_snapshot_clear (&search->snapshot);
+  g_clear_pointer (&search->points, g_array_unref);
+  g_clear_error (&search->error);
+  g_free (search);
+}
+
+/* It only finds the points. */
+static Search *
+search_new (const AcuityPointsPreview *preview)
+{
+  Search *search = g_new0 (Search, 1);
+  AcuityKeypointSettings *settings;
+
+  acuity_snapshot_init (&search->snapshot, &preview->view, NULL);
+  search->snapshot.task.area = preview->area;
+  settings = (gpointer)search->snapshot.task.settings;
+  acuity_params_clear (acuity_keypoint_params, settings);
+  settings->overlay = ACUITY_OVERLAY_NONE;
+  settings->patch_sheet = FALSE;
+  return search;
+}
+
+static void
+update (gpointer data)
+{
+  AcuityPointsPreview *preview = data;
+  const gboolean is_on = acuity_preview_is_on (preview->picture);
+
+  if (!preview->is_stale)
+    return;
+  if (!is_on)
+    {
+      g_clear_pointer (&preview->points, g_array_unref);
+      gtk_label_set_text (GTK_LABEL (preview->count), "");
+      gtk_label_set_text (GTK_LABEL (preview->hint), "");
+    }
+  acuity_preview_tell (preview->picture, is_on ? _ ("Computing…") : "", FALSE);
+  acuity_background_request (&preview->background, is_on ? search_new (preview) : NULL);
+}
+
+/* ---- Drawing ---- */
+
+/* Whether its circle or its tick may pass through a frame of this size. */
+static gboolean
+is_on_view (const AcuityKeypoint *point, AcuityRect frame)
+{
+  const double radius = ACUITY_OVERLAY_RADIUS * point->scale;
+  const double reach = hypot (frame.width, frame.height) / 2;
+  const double x = frame.width / 2.0 - point->x;
+  const double y = frame.height / 2.0 - point->y;
+
+  return fabs (x) < frame.width / 2.0 + radius && fabs (y) < frame.height / 2.0 + radius
+         && (hypot (x, y) > radius - reach
+             || fabs (y * cos (point->angle) - x * sin (point->angle)) < reach);
+}
+
+/* Up to `most`, in the frame's own pixels. */
+static GArray *
+points_on_view (const GArray *found, const AcuityViewport *viewport, AcuityRect frame, guint most)
+{
+  const AcuityRect place = acuity_viewport_place (viewport);
   GArray *points = g_array_new (FALSE, FALSE, sizeof (AcuityKeypoint));
 
-  for (int i = 0; i < count_points (found); i++)
+  for (guint i = 0; i < found->len && points->len < most; i++)
     {
-      AcuityKeypoint point = ((const AcuityKeypoint *)g_bytes_get_data (found, NULL))[i];
+      AcuityKeypoint point = g_array_index (found, AcuityKeypoint, i);
 
-      point.x = (float)((point.x - view.x) * view.scale);
-      point.y = (float)((point.y - view.y) * view.scale);
-      point.scale *= (float)view.scale;
-      if (point.x >= 0 && point.y >= 0 && point.x < view.width && point.y < view.height)
+      point.x = (float)(point.x * viewport->zoom + place.x - frame.x);
+      point.y = (float)(point.y * viewport->zoom + place.y - frame.y);
+      point.scale *= (float)viewport->zoom;
+      if (is_on_view (&point, frame))
         g_array_append_val (points, point);
     }
   return points;
 }
 
 static void
-write_pixbuf (AcuityRect rect, AcuityPixels pixels, gpointer pixbuf)
+write_surface (AcuityRect rect, AcuityPixels pixels, gpointer surface)
 {
-  g_autoptr (GdkPixbuf) part
-      = gdk_pixbuf_new_from_data (pixels.data, GDK_COLORSPACE_RGB, TRUE, 8, rect.width, rect.height,
-                                  (int)pixels.stride, NULL, NULL);
+  const int stride = cairo_image_surface_get_stride (surface);
 
-  gdk_pixbuf_copy_area (part, 0, 0, rect.width, rect.height, pixbuf, rect.x, rect.y);
+  babl_process_rows (
+      babl_fish (ACUITY_OVERLAY_FORMAT, "cairo-ARGB32"), pixels.data, (int)pixels.stride,
+      cairo_image_surface_get_data (surface) + (gsize)rect.y * stride + (gsize)4 * rect.x, stride,
+      rect.width, rect.height);
 }
 
 static void
-draw_points (cairo_t *cairo, const AcuityPointsPreview *preview, View view)
+draw_points (cairo_t *cairo, const AcuityViewport *viewport, gpointer data)
 {
-  g_autoptr (GArray) points = points_on_view (preview->points, view);
-  g_autoptr (GdkPixbuf) pixbuf = NULL;
-  AcuitySurface sink = { view.width, view.height, 4, .write = write_pixbuf };
-  const char *hint = "";
-  guint room = sink.width * sink.height / PIXELS_A_POINT + 100;
-  if (points->len > room)
-    {
-      g_array_sort (points, largest_first);
-      g_array_set_size (points, room);
-      hint = _ ("Zoom in to see the smaller ones.");
-    }
+  const AcuityPointsPreview *preview = data;
+  const AcuityRect frame = acuity_viewport_frame (viewport);
+  const guint room = frame.width * frame.height / PIXELS_A_POINT + 100;
+  g_autoptr (GArray) points
+      = preview->points ? points_on_view (preview->points, viewport, frame, room + 1) : NULL;
+  const char *hint = points && points->len > room ? _ ("Zoom in to see the smaller ones.") : "";
+  cairo_surface_t *surface;
+
   if (!g_str_equal (hint, gtk_label_get_text (GTK_LABEL (preview->hint))))
     gtk_label_set_text (GTK_LABEL (preview->hint), hint);
-
-  sink.data = pixbuf = gdk_pixbuf_new (GDK_COLORSPACE_RGB, TRUE, 8, sink.width, sink.height);
-  gdk_pixbuf_fill (pixbuf, 0);
-  acuity_sift_draw_overlay (&(AcuityKeypoints){ (int)points->len, (gpointer)points->data }, &sink,
-                            &(AcuityJob){ .threads = 1 }, NULL);
-  gdk_cairo_set_source_pixbuf (cairo, pixbuf, 0, 0);
+  if (!points)
+    return;
+  surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, frame.width, frame.height);
+  if (cairo_image_surface_get_data (surface))
+    acuity_sift_draw_overlay (
+        &(AcuityKeypoints){ (int)MIN (points->len, room), (gpointer)points->data },
+        &(AcuitySurface){ frame.width, frame.height, 4, NULL, write_surface, surface, TRUE },
+        &(AcuityJob)ACUITY_JOB_INIT (preview->view.threads), NULL);
+  cairo_surface_mark_dirty (surface);
+  cairo_set_source_surface (cairo, surface, frame.x, frame.y);
   cairo_paint (cairo);
-}
-
-static gboolean
-draw (GtkWidget *area, cairo_t *cairo, const AcuityPointsPreview *preview)
-{
-  GtkStyleContext *window = gtk_widget_get_style_context (gtk_widget_get_toplevel (area));
-  int width;
-  int height;
-  View view;
-
-  gimp_preview_get_size (preview->widget, &width, &height);
-  view = view_of (preview, width, height);
-  if (view.width < 1 || view.height < 1)
-    return FALSE;
-  cairo_save (cairo);
-  cairo_translate (cairo, (gtk_widget_get_allocated_width (area) - width) >> 1,
-                   (gtk_widget_get_allocated_height (area) - height) >> 1);
-  gtk_render_background (window, cairo, view.width, 0, width - view.width, height);
-  gtk_render_background (window, cairo, 0, view.height, width, height - view.height);
-  if (preview->points)
-    draw_points (cairo, preview, view);
-  cairo_restore (cairo);
-  return FALSE;
+  cairo_surface_destroy (surface);
 }
 
 AcuityPointsPreview *
 acuity_points_preview_new (GtkWidget *box, const AcuityView *view, AcuityRect area)
 {
   AcuityPointsPreview *preview = g_new (AcuityPointsPreview, 1);
-  GtkWidget *widget = acuity_pack (box, gimp_zoom_preview_new_from_drawable (view->drawable), TRUE);
-  GtkWidget *row
-      = acuity_pack (box, gtk_box_new (GTK_ORIENTATION_HORIZONTAL, ACUITY_SPACING), FALSE);
+  GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, ACUITY_SPACING);
 
   *preview = (AcuityPointsPreview){
     .view = *view,
     .area = area,
-    .widget = GIMP_PREVIEW (widget),
-    .background = { find, show, snapshot_free, preview },
+    .picture = acuity_preview_new (box, view, NULL),
+    .background = { find, show, search_free, preview },
   };
+  acuity_preview_set_overlay (preview->picture, draw_points, update, preview);
   preview->count = acuity_pack (row, gtk_label_new (NULL), FALSE);
   preview->hint = acuity_pack (row, acuity_note_new (), TRUE);
-  preview->status = acuity_pack (box, acuity_note_new (), FALSE);
   gimp_label_set_attributes (GTK_LABEL (preview->count), PANGO_ATTR_WEIGHT, PANGO_WEIGHT_BOLD, -1);
-  gtk_widget_set_size_request (widget, 540, 418);
-  gtk_widget_set_size_request (preview->status, -1, 36);
-  gtk_widget_show (widget);
-  gtk_widget_show_all (row);
-  gtk_widget_show (preview->status);
-  g_signal_connect_swapped (widget, "notify::update", G_CALLBACK (start), preview);
-  g_signal_connect_after (gimp_preview_get_area (preview->widget), "draw", G_CALLBACK (draw),
-                          preview);
+  gtk_widget_show_all (acuity_pack (box, row, FALSE));
   return preview;
 }
 
@@ -248,15 +226,15 @@ acuity_points_preview_set (AcuityPointsPreview *preview, const AcuityKeypointSet
     return;
   preview->settings = *settings;
   preview->device = all->device;
-  start (preview);
+  preview->is_stale = TRUE;
+  update (preview);
 }
 
 void
 acuity_points_preview_free (AcuityPointsPreview *preview)
 {
-  g_signal_handlers_disconnect_by_data (preview->widget, preview);
-  g_signal_handlers_disconnect_by_data (gimp_preview_get_area (preview->widget), preview);
   acuity_background_stop (&preview->background);
-  g_bytes_unref (preview->points);
+  acuity_preview_free (preview->picture);
+  g_clear_pointer (&preview->points, g_array_unref);
   g_free (preview);
 }

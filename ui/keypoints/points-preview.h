@@ -1,5 +1,5 @@
-/* The whole layer, which can be zoomed, with its points and their count. They are found on another
- * thread, and only when a setting changes. */
+/* The preview with the layer's points over it, and their count. They are found on another thread,
+ * and only when a setting changes. */
 #pragma once
 
 #include "core/filters/keypoints/keypoints.h"
