@@ -1,5 +1,7 @@
 #include "ui/form.h"
 
+#include "ui/presets/row.h"
+
 #define SETTINGS_WIDTH 400
 
 static GtkWidget *
@@ -15,6 +17,7 @@ acuity_form_new (GimpProcedureConfig *config, const AcuityParam *params, const c
   AcuityForm form = { config, params, .labels = gtk_size_group_new (GTK_SIZE_GROUP_HORIZONTAL) };
   GtkWidget *both;
   GtkWidget *left;
+  GtkWidget *note;
   GtkWidget *below;
 
   gimp_ui_init (ACUITY_BINARY);
@@ -23,9 +26,11 @@ acuity_form_new (GimpProcedureConfig *config, const AcuityParam *params, const c
   both = acuity_pack (gtk_dialog_get_content_area (GTK_DIALOG (form.window)),
                       gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 3 * ACUITY_SPACING), TRUE);
   left = add_column (both, TRUE);
+  note = acuity_pack (left, acuity_note_new (), FALSE);
   form.preview = add_column (left, TRUE);
   form.settings = add_column (both, FALSE);
   gtk_widget_set_size_request (form.settings, SETTINGS_WIDTH, -1);
+  acuity_pack (form.settings, acuity_preset_row_new (config, note, form.labels), FALSE);
 
   below = acuity_pack (left, gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 3 * ACUITY_SPACING), FALSE);
   acuity_pack (below, acuity_param_widget_new (config, acuity_params_find (params, "device"), NULL),

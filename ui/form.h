@@ -1,5 +1,5 @@
 /* The dialog of a procedure. All have one shape: a preview on the left, with the device and the
- * output under it, and the settings on the right. */
+ * output under it, and on the right the presets and the settings. */
 #pragma once
 
 #include "ui/dialog.h"

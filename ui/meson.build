@@ -15,6 +15,8 @@ ui = declare_dependency(
     'keypoints/dialog.c',
     'keypoints/points-preview.c',
     'photo/dialog.c',
+    'presets/row.c',
+    'presets/store.c',
     'preview/blocks.c',
     'preview/canvas.c',
     'preview/drawing.c',
