@@ -10,6 +10,28 @@ add_column (GtkWidget *box, gboolean expand)
   return acuity_pack (box, gtk_box_new (GTK_ORIENTATION_VERTICAL, ACUITY_SPACING), expand);
 }
 
+/* GIMP gives its buttons for saved settings a row of their own. Beside OK, they leave that height
+ * to the preview. They stay where OK is in the title bar. */
+static void
+lower_saved_settings (GtkDialog *dialog)
+{
+  GtkWidget *content = gtk_dialog_get_content_area (dialog);
+  GtkWidget *actions
+      = gtk_widget_get_parent (gtk_dialog_get_widget_for_response (dialog, GTK_RESPONSE_OK));
+  GtkWidget *row = gtk_widget_get_parent (actions);
+  g_autoptr (GList) children = gtk_container_get_children (GTK_CONTAINER (content));
+
+  for (GList *child = children; child && gtk_widget_get_parent (row) == content;
+       child = child->next)
+    if (GTK_IS_BUTTON_BOX (child->data))
+      {
+        g_autoptr (GtkWidget) buttons = g_object_ref (child->data);
+
+        gtk_container_remove (GTK_CONTAINER (content), buttons);
+        gtk_widget_set_valign (acuity_pack (row, buttons, FALSE), GTK_ALIGN_CENTER);
+      }
+}
+
 AcuityForm
 acuity_form_new (GimpProcedureConfig *config, const AcuityParam *params, const char *title,
                  guint outputs)
@@ -23,6 +45,7 @@ acuity_form_new (GimpProcedureConfig *config, const AcuityParam *params, const c
   gimp_ui_init (ACUITY_BINARY);
   form.window
       = gimp_procedure_dialog_new (gimp_procedure_config_get_procedure (config), config, title);
+  lower_saved_settings (GTK_DIALOG (form.window));
   both = acuity_pack (gtk_dialog_get_content_area (GTK_DIALOG (form.window)),
                       gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 3 * ACUITY_SPACING), TRUE);
   left = add_column (both, TRUE);

@@ -12,6 +12,9 @@
 #define SCREEN_SHARE 0.9
 #define MOST_WIDTH 2000
 #define MOST_HEIGHT 1300
+/* The original is quickly read again. A result of 24 megapixels is kept at every zoom. */
+#define ORIGINAL_BYTES ((gsize)32 << 20)
+#define RESULT_BYTES ((gsize)128 << 20)
 
 struct AcuityPreview
 {
@@ -263,8 +266,8 @@ acuity_preview_new (GtkWidget *box, const AcuityView *view, GBytes *const *facts
   preview->result = (AcuityPainter){ scene, scene->area, view->threads, show_state, preview };
   preview->original = preview->result;
   preview->original.area = (AcuityRect){ 0, 0, scene->place.width, scene->place.height };
-  acuity_painter_init (&preview->original);
-  acuity_painter_init (&preview->result);
+  acuity_painter_init (&preview->original, ORIGINAL_BYTES);
+  acuity_painter_init (&preview->result, RESULT_BYTES);
   preview->canvas = (AcuityCanvas){
     { first_viewport (preview), preview->original.blocks, preview->result.blocks,
       .shows_result = TRUE, .divider = 0.5 },
@@ -275,7 +278,6 @@ acuity_preview_new (GtkWidget *box, const AcuityView *view, GBytes *const *facts
   gtk_widget_show_all (acuity_pack (box, acuity_canvas_init (&preview->canvas), TRUE));
   gtk_widget_show_all (acuity_pack (box, controls_new (preview), FALSE));
   gtk_widget_show_all (acuity_pack (box, status_new (preview), FALSE));
-  g_signal_connect_swapped (preview->canvas.area, "map", G_CALLBACK (moved), preview);
   enlarge (gtk_widget_get_toplevel (box));
   return preview;
 }

@@ -9,6 +9,10 @@ import numpy as np
 from harness import with_build
 from PIL import ImageGrab
 
+# Where a dialog has its preview once it has the focus, and a part that a picture of 400 x 300 fills.
+PREVIEW = np.s_[12:505, 12:789]
+MIDDLE = np.s_[128:388, 270:530]
+
 
 def wait_for(condition, what, seconds=90):
     deadline = time.monotonic() + seconds
@@ -19,7 +23,7 @@ def wait_for(condition, what, seconds=90):
 
 
 class Desktop:
-    def __init__(self, folder, file, locale="C.UTF-8"):
+    def __init__(self, folder, file, locale="C.UTF-8", screen=(1366, 768), scale=1):
         self.file = folder / file
         self.log = folder / "gimp.log"
         self.server = subprocess.Popen(
@@ -32,7 +36,7 @@ class Desktop:
                 "-noreset",
                 "-screen",
                 "0",
-                "1366x768x24",
+                "{}x{}x24".format(*screen),
             ],
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -43,6 +47,7 @@ class Desktop:
             **os.environ,
             "DISPLAY": self.display,
             "GDK_BACKEND": "x11",
+            "GDK_SCALE": str(scale),
             "GSETTINGS_BACKEND": "memory",
             "NO_AT_BRIDGE": "1",
             "LC_ALL": locale,
@@ -94,6 +99,12 @@ class Desktop:
 
     def keys(self, *names):
         self.xdotool("key", "--delay", 80, *names)
+
+    def click(self, x, y):
+        self.xdotool("mousemove", x, y, "click", 1)
+
+    def drag(self, start, end):
+        self.xdotool("mousemove", *start, "mousedown", 1, "mousemove", *end, "mouseup", 1)
 
     def type(self, text):
         self.xdotool("type", "--delay", 25, "--", text.replace("\n", "\r"))

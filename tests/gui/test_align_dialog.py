@@ -9,7 +9,7 @@ from warps import Scene, random_matrix, shift
 
 DIALOG = "^Align Layers$"
 TABLE = np.s_[45:270, 15:650]
-PROBLEM = np.s_[190:300, 670:1070]
+PROBLEM = np.s_[230:340, 670:1070]
 
 
 @pytest.fixture

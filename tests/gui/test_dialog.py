@@ -3,18 +3,17 @@
 import numpy as np
 import oracle
 import pytest
-from desktop import Desktop, wait_for
+from desktop import MIDDLE, Desktop, wait_for
 from harness import Gimp
 from numpy.testing import assert_allclose
 
 DIALOG = "^Convolve$"
 LIVE_DIALOG = "^Convolve .acuity:convolve"
 ACTION = "Convolve with any kernel, up"
-PREVIEW = np.s_[40:300, 40:300]
-BUTTONS = {"Load a Kernel": (590, 335), "Save the Kernel": (715, 335)}
+BUTTONS = {"Load a Kernel": (980, 414), "Save the Kernel": (1110, 414)}
 SPREAD = np.array([[255, 0, 255], [0, 0, 255]], np.uint8)
-FLIP_BOX = np.s_[487:498, 630:641]
-SUMMARY = np.s_[200:340, 480:860]
+FLIP_BOX = np.s_[570:581, 1027:1038]
+SUMMARY = np.s_[330:395, 915:1220]
 
 
 class Session:
@@ -66,7 +65,7 @@ class Session:
         return ((red > 200) & (green < 110)).sum() > 50
 
     def preview_noise(self):
-        return self.desktop.screen()[PREVIEW].std()
+        return self.desktop.screen()[MIDDLE].std()
 
 
 @pytest.fixture
@@ -176,7 +175,7 @@ def test_load_and_save_a_kernel(session, tmp_path):
     (tmp_path / "mine.csv").write_text("Mein Kern\r\n0,25;1\r\n2;0,5\r\n", "utf-8-sig")
     session.open_dialog()
     for title, name in [("Load a Kernel", "mine.csv"), ("Save the Kernel", "saved.txt")]:
-        desktop.xdotool("mousemove", *BUTTONS[title], "click", 1)
+        desktop.click(*BUTTONS[title])
         desktop.choose_file(title, tmp_path / name)
         desktop.focus(DIALOG)
     assert (tmp_path / "saved.txt").read_text() == "0.25 1\n2 0.5\n"
@@ -190,14 +189,14 @@ def test_the_window_answers_while_the_preview_computes(session):
     session.choose("k", 6)
     desktop.keys("alt+u", "ctrl+a")
     desktop.type("2047\t")
-    wait_for(lambda: desktop.screen()[PREVIEW].max() < 5, "the nearly black preview")
+    wait_for(lambda: desktop.screen()[MIDDLE].max() < 5, "the nearly black preview")
     ticked = desktop.screen()[FLIP_BOX]
 
     # An offset makes it white. While that computes, the next key must still take effect.
     desktop.keys("alt+t", "ctrl+a", "2", "Tab", "alt+f")
     wait_for(lambda: (desktop.screen()[FLIP_BOX] != ticked).any(), "the tick to go")
-    assert desktop.screen()[PREVIEW].max() < 5
-    wait_for(lambda: desktop.screen()[PREVIEW].min() > 250, "the white preview")
+    assert desktop.screen()[MIDDLE].max() < 5
+    wait_for(lambda: desktop.screen()[MIDDLE].min() > 250, "the white preview")
 
     desktop.keys("alt+z")
     desktop.keys("alt+c")

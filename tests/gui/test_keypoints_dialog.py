@@ -10,9 +10,9 @@ from features import leaves
 from harness import Gimp
 
 DIALOG = "^Keypoints$"
-PREVIEW = np.s_[10:380, 10:540]
-COUNT = np.s_[434:456, 10:140]
-PROBLEM = np.s_[465:540, 570:950]
+PREVIEW = np.s_[12:480, 12:789]
+COUNT = np.s_[560:580, 10:140]
+PROBLEM = np.s_[505:600, 815:1220]
 
 
 @pytest.fixture

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from desktop import wait_for
+from desktop import MIDDLE, wait_for
 from harness import Gimp
 
 DIALOG = "^Denoise Photo$"
 LIVE_DIALOG = "^Denoise Photo .acuity:"
-PREVIEW = np.s_[40:300, 40:300, 0]
+PREVIEW = (*MIDDLE, 0)
 
 
 @pytest.fixture

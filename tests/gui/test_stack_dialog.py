@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from desktop import wait_for
+from desktop import MIDDLE, wait_for
 from harness import Gimp
 from stack_oracle import open_series
 
@@ -22,7 +22,7 @@ def batch(tmp_path):
 
 
 def wait_for_preview(desktop, color):
-    wait_for(lambda: np.abs(desktop.screen()[30:300, 30:460] - color).max() <= 1, color)
+    wait_for(lambda: np.abs(desktop.screen()[MIDDLE] - color).max() <= 1, color)
 
 
 def test_preview_result_and_undo(batch, desktop):

@@ -4,8 +4,6 @@
 
 #define SIDE ACUITY_BLOCK_SIDE
 #define LAST ACUITY_BLOCK_LEVELS
-/* For one picture, unless the window alone needs more. All levels of 24 megapixels fit. */
-#define MOST_BYTES ((gsize)128 << 20)
 #define UNKNOWN_COLOR 0xFF505050U
 
 struct AcuityBlock
@@ -20,7 +18,7 @@ struct AcuityBlocks
   AcuityRect whole;
   int columns, rows;
   AcuityBlock **grid;
-  gsize bytes;
+  gsize bytes, most_bytes;
   guint version;
 };
 
@@ -120,13 +118,14 @@ acuity_block_new (const guint8 *pixels, gsize stride, int level, int width, int 
 /* ---- Keeping ---- */
 
 AcuityBlocks *
-acuity_blocks_new (int width, int height)
+acuity_blocks_new (int width, int height, gsize most_bytes)
 {
   AcuityBlocks *blocks = g_new (AcuityBlocks, 1);
 
   *blocks = (AcuityBlocks){ { 0, 0, width, height },
                             acuity_divide_up (width, SIDE),
                             acuity_divide_up (height, SIDE),
+                            .most_bytes = most_bytes,
                             .version = 1 };
   blocks->grid = g_new0 (AcuityBlock *, (gsize)blocks->columns * blocks->rows);
   return blocks;
@@ -164,7 +163,7 @@ static void
 trim (AcuityBlocks *blocks, AcuitySight sight)
 {
   for (int level = 1; level <= LAST; level++)
-    for (int row = 0; row < blocks->rows && blocks->bytes > MOST_BYTES; row++)
+    for (int row = 0; row < blocks->rows && blocks->bytes > blocks->most_bytes; row++)
       for (int column = 0; column < blocks->columns; column++)
         if (level <= sight.level
             || !acuity_rects_meet (sight.rect,

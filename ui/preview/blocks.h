@@ -35,7 +35,8 @@ AcuityBlock *acuity_block_new (const guint8 *pixels, gsize stride, int level, in
 
 typedef struct AcuityBlocks AcuityBlocks;
 
-AcuityBlocks *acuity_blocks_new (int width, int height);
+/* They take more than `most_bytes` only where the sight alone needs that. */
+AcuityBlocks *acuity_blocks_new (int width, int height, gsize most_bytes);
 void acuity_blocks_free (AcuityBlocks *blocks);
 
 /* Takes the blocks of `rect`, row by row, and leaves NULL. Rough ones are outdated at once. */

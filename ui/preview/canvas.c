@@ -52,6 +52,17 @@ scrolled (GtkAdjustment *scroll, AcuityCanvas *canvas)
     move (canvas, 0, value + place.y);
 }
 
+static gboolean
+follow_later (gpointer data)
+{
+  AcuityCanvas *canvas = data;
+
+  canvas->follower = 0;
+  follow (canvas);
+  return G_SOURCE_REMOVE;
+}
+
+/* GTK overlooks changes to other widgets while it lays them out. */
 static void
 resized (AcuityCanvas *canvas)
 {
@@ -63,7 +74,8 @@ resized (AcuityCanvas *canvas)
   if (width == viewport->window[0] && height == viewport->window[1])
     return;
   acuity_viewport_resize (viewport, width, height);
-  follow (canvas);
+  if (!canvas->follower)
+    canvas->follower = g_idle_add_full (G_PRIORITY_HIGH_IDLE, follow_later, canvas, NULL);
 }
 
 static gboolean
@@ -329,6 +341,7 @@ acuity_canvas_init (AcuityCanvas *canvas)
 void
 acuity_canvas_clear (AcuityCanvas *canvas)
 {
+  g_clear_handle_id (&canvas->follower, g_source_remove);
   g_signal_handlers_disconnect_by_data (gtk_widget_get_toplevel (canvas->area), canvas);
   g_signal_handlers_disconnect_by_data (canvas->area, canvas);
   for (int axis = 0; axis < 2; axis++)

@@ -19,6 +19,7 @@ typedef struct
   } grip;
   double pointer[2]; /* Where the drag last was. */
   double wheel;      /* The part of a notch that has not zoomed yet. */
+  guint follower;    /* The source that tells of a new size. */
 } AcuityCanvas;
 
 /* The first three fields must be set, and the others 0. Returns the widget to pack. */

@@ -71,9 +71,10 @@ receive (gpointer data, gpointer user_data)
 }
 
 void
-acuity_painter_init (AcuityPainter *painter)
+acuity_painter_init (AcuityPainter *painter, gsize most_bytes)
 {
-  painter->blocks = acuity_blocks_new (painter->scene->place.width, painter->scene->place.height);
+  painter->blocks
+      = acuity_blocks_new (painter->scene->place.width, painter->scene->place.height, most_bytes);
   painter->side = ORIGINAL_SIDE;
   painter->background
       = (AcuityBackground){ acuity_piecework_run, receive, acuity_piecework_free, painter };

@@ -25,7 +25,7 @@ typedef struct
 
 /* The first five fields must be set, and the others 0. It paints the original until it is given a
  * moment. */
-void acuity_painter_init (AcuityPainter *painter);
+void acuity_painter_init (AcuityPainter *painter, gsize most_bytes);
 /* Waits for its thread. */
 void acuity_painter_clear (AcuityPainter *painter);
 
