@@ -219,11 +219,24 @@ open_scene (const AcuityView *view)
   return scene;
 }
 
+/* GIMP gives them in the order in which they were selected. */
+static GimpDrawable *
+topmost (const AcuityCall *call)
+{
+  g_autoptr (GPtrArray) layers = call->drawables[1] ? acuity_list_layers (call->image) : NULL;
+
+  for (guint i = 0; layers && i < layers->len; i++)
+    for (GimpDrawable **drawable = call->drawables; *drawable; drawable++)
+      if (*drawable == layers->pdata[i])
+        return *drawable;
+  return call->drawables[0];
+}
+
 AcuityView
 acuity_call_view (const AcuityCall *call)
 {
   return (AcuityView){
-    call->front->filter, call->config, call->drawables[0], acuity_thread_count (), open_inputs,
+    call->front->filter, call->config, topmost (call), acuity_thread_count (), open_inputs,
     open_scene,          call
   };
 }

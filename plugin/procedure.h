@@ -56,7 +56,7 @@ GimpProcedure *acuity_filter_procedure_new (GimpPlugIn *plug_in, const char *fil
  * and the others are as they show within their own bounds. */
 GPtrArray *acuity_call_inputs (const AcuityCall *call, GimpDrawable *source, GimpDrawable *shown,
                                GError **error);
-/* Of the first drawable, for work in the plug-in's own process. */
+/* Of the topmost drawable, for work in the plug-in's own process. */
 AcuityView acuity_call_view (const AcuityCall *call);
 
 /* Puts it in Filters > Acuity, unless `label` is NULL. The texts are translated already. */

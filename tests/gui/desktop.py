@@ -9,7 +9,7 @@ import numpy as np
 from harness import with_build
 from PIL import ImageGrab
 
-# Where a dialog has its preview once it has the focus, and a part that a picture of 400 x 300 fills.
+# The preview of a dialog that has the focus, and a part that a picture of 400 x 300 fills.
 PREVIEW = np.s_[12:505, 12:789]
 MIDDLE = np.s_[128:388, 270:530]
 

@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 
 RENDER = TOP / "tests/data/renders/room_noisy.exr"
 DIALOG = "^Denoise Render$"
-WALL = np.s_[160:260, 260:290]
+WALL = np.s_[160:260, 246:276]
 SCRIPTED = "(plug-in-acuity-denoise-render #:run-mode RUN-NONINTERACTIVE #:image image #:drawables (vector noisy) {})"  # noqa: E501
 
 

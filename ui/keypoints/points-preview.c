@@ -132,7 +132,7 @@ is_on_view (const AcuityKeypoint *point, AcuityRect frame)
 
   return fabs (x) < frame.width / 2.0 + radius && fabs (y) < frame.height / 2.0 + radius
          && (hypot (x, y) > radius - reach
-             || fabs (y * cos (point->angle) - x * sin (point->angle)) < reach);
+             || fabs (y * cosf (point->angle) - x * sinf (point->angle)) < reach);
 }
 
 /* Up to `most`, in the frame's own pixels. */

@@ -159,6 +159,7 @@ ask_for_name (const Row *row)
   name_changed (GTK_ENTRY (entry), &naming);
   gtk_widget_show_all (box);
   gtk_widget_grab_focus (entry);
+  gtk_dialog_set_default_response (naming.dialog, GTK_RESPONSE_OK);
   if (gtk_dialog_run (naming.dialog) != GTK_RESPONSE_OK)
     g_clear_pointer (&naming.name, g_free);
   gtk_widget_destroy (GTK_WIDGET (naming.dialog));

@@ -237,8 +237,10 @@ first_gap (const AcuityBlocks *blocks, AcuityRect cells, int level)
 {
   AcuityRect gap = { cells.x, cells.y, 1, 1 };
 
-  for (int i = 1; count_missing (blocks, gap, level) == 0; i++)
-    gap = (AcuityRect){ cells.x + i % cells.width, cells.y + i / cells.width, 1, 1 };
+  while (count_missing (blocks, (AcuityRect){ cells.x, gap.y, cells.width, 1 }, level) == 0)
+    gap.y++;
+  while (count_missing (blocks, gap, level) == 0)
+    gap.x++;
   while (gap.x + gap.width < cells.x + cells.width
          && count_missing (blocks, (AcuityRect){ gap.x + gap.width, gap.y, 1, 1 }, level))
     gap.width++;
