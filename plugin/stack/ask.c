@@ -80,7 +80,10 @@ shrink_all (const GPtrArray *drawables, AcuityRect area, int level)
 static int
 sketch_level (const AcuityStackChoice *choice)
 {
-  for (int level = 0; level <= ACUITY_BLOCK_LEVELS; level++)
+  g_autofree char *has_thumbnails = gimp_gimprc_query ("layer-previews");
+
+  for (int level = 0; g_strcmp0 (has_thumbnails, "yes") == 0 && level <= ACUITY_BLOCK_LEVELS;
+       level++)
     {
       const AcuityRect small = reduce (choice->area, choice->area, level);
 

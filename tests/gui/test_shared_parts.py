@@ -109,10 +109,10 @@ def test_zoom_drag_split_and_resize(batch, desktop):
     expect(desktop, crop(before, x, y + 40, height=400), "the original", y=40)
     desktop.xdotool("mouseup", 3)
 
-    # Two notches double the size, about the pointer.
+    # Two notches double the size, about the pointer. The view began half a pixel further on.
     desktop.xdotool("mousemove", LEFT + 200, TOP + 100, "click", "--repeat", 2, 4)
     doubled = crop(after, x + 100, y + 50, 380, 240).repeat(2, 0).repeat(2, 1)
-    expect(desktop, doubled, "square pixels")
+    expect(desktop, doubled[1:, 1:], "square pixels")
 
     desktop.click(*FIT)
     expect(desktop, halved(after), "the whole result, reduced", 1.6)
