@@ -108,7 +108,8 @@ typedef struct
 static void
 notify (const Listener *listener, const GParamSpec *spec)
 {
-  listener->changed (listener->data, spec->name);
+  if (!g_str_equal (spec->name, "output"))
+    listener->changed (listener->data, spec->name);
 }
 
 gboolean

@@ -29,7 +29,8 @@ void acuity_form_allow_ok (const AcuityForm *form, gboolean is_allowed);
 /* `name` is the setting that changed, or NULL for all of them. */
 typedef void (*AcuityChangedFunc) (gpointer data, const char *name);
 
-/* Calls `changed` at the start and after each change. Returns whether the user chose OK. */
+/* Calls `changed` at the start and after each change but the output's. Returns whether the user
+ * chose OK. */
 gboolean acuity_form_run (const AcuityForm *form, AcuityChangedFunc changed, gpointer data);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AcuityForm, acuity_form_clear)

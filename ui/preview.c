@@ -20,13 +20,13 @@ struct AcuityPreview
 {
   AcuityView view;
   GBytes *const *facts;
-  AcuityScene scene;
   AcuityPainter original, result;
   AcuityCanvas canvas;
   void (*switched) (gpointer data);
 
   GtkWidget *on, *split, *zoom, *smaller, *larger, *status, *progress;
   gboolean is_stale; /* The settings are newer than the result's. */
+  gboolean was_left; /* For another window. */
   guint rest, tick;
 };
 
@@ -75,6 +75,50 @@ show_state (gpointer data)
   gtk_widget_queue_draw (preview->canvas.area);
 }
 
+/* ---- The scene ---- */
+
+/* A filter of pixels is judged at full size, and the others by the whole picture. */
+static AcuityViewport
+first_viewport (const AcuityScene *scene, AcuityProduct product)
+{
+  const AcuityRect whole = { 0, 0, scene->place.width, scene->place.height };
+  const AcuityRect area = acuity_rects_meet (scene->area, whole) ? scene->area : whole;
+
+  return (AcuityViewport){
+    { whole.width, whole.height },
+    area,
+    .window = { 1, 1 },
+    .zoom = 1,
+    .centre = { area.x + area.width / 2.0, area.y + area.height / 2.0 },
+    .fit_limit = product == ACUITY_MAKES_POINTS || product == ACUITY_MAKES_ONE_LAYER,
+  };
+}
+
+/* The user can change or close the image while the dialog is open. */
+static gboolean
+has_image (const AcuityPreview *preview)
+{
+  return gimp_item_is_valid (GIMP_ITEM (preview->view.drawable));
+}
+
+static void
+open_scene (AcuityPreview *preview)
+{
+  AcuityScene *scene = acuity_scene_new (&preview->view);
+  const AcuityScene *last = preview->result.scene;
+  const gboolean is_new = !last || !acuity_scenes_are_alike (last, scene);
+
+  acuity_painter_set_scene (&preview->original, scene,
+                            (AcuityRect){ 0, 0, scene->place.width, scene->place.height });
+  acuity_painter_set_scene (&preview->result, scene, scene->area);
+  preview->canvas.drawing.original = preview->original.blocks;
+  preview->canvas.drawing.result = preview->result.blocks;
+  preview->is_stale |= is_new;
+  if (is_new)
+    acuity_canvas_start (&preview->canvas, first_viewport (scene, preview->view.filter->product));
+  acuity_scene_release (scene);
+}
+
 /* ---- Computing ---- */
 
 gboolean
@@ -91,8 +135,8 @@ update (AcuityPreview *preview)
   GBytes *facts = preview->facts ? *preview->facts : NULL;
   const gboolean can_run
       = view->filter->product != ACUITY_MAKES_POINTS && (facts || !preview->facts);
-  const gboolean runs
-      = can_run && acuity_preview_is_on (preview) && gtk_widget_get_mapped (preview->canvas.area);
+  const gboolean runs = can_run && has_image (preview) && acuity_preview_is_on (preview)
+                        && gtk_widget_get_mapped (preview->canvas.area);
 
   g_clear_handle_id (&preview->rest, g_source_remove);
   if (preview->is_stale || !runs)
@@ -101,6 +145,7 @@ update (AcuityPreview *preview)
     acuity_blocks_empty (preview->result.blocks);
   if (runs && preview->is_stale)
     {
+      open_scene (preview);
       preview->is_stale = FALSE;
       acuity_painter_restart (&preview->result, acuity_moment_new (view, facts),
                               view->sketch ? acuity_moment_new (view->sketch, facts) : NULL);
@@ -139,9 +184,25 @@ moved (gpointer data)
   gtk_widget_set_sensitive (preview->smaller,
                             viewport->zoom > acuity_viewport_least_zoom (viewport));
   gtk_widget_set_sensitive (preview->larger, viewport->zoom < ACUITY_MOST_ZOOM);
-  acuity_painter_look (&preview->original, acuity_drawing_sight (&preview->canvas.drawing));
+  if (has_image (preview))
+    acuity_painter_look (&preview->original, acuity_drawing_sight (&preview->canvas.drawing));
   g_clear_handle_id (&preview->rest, g_source_remove);
   preview->rest = g_timeout_add (REST, rested, preview);
+}
+
+/* GIMP does not tell whether the pixels have changed. A merge keeps the inputs that it began with.
+ */
+static void
+activated (GtkWindow *window, GParamSpec *spec, AcuityPreview *preview)
+{
+  const gboolean is_back = preview->was_left && gtk_window_is_active (window);
+
+  preview->was_left = !gtk_window_is_active (window);
+  if (!is_back || preview->view.describe_merge || !has_image (preview))
+    return;
+  open_scene (preview);
+  acuity_painter_restart (&preview->original, NULL, NULL);
+  acuity_preview_refresh (preview);
 }
 
 static void
@@ -237,48 +298,25 @@ enlarge (GtkWidget *window)
                                MIN ((int)(SCREEN_SHARE * room.height), MOST_HEIGHT));
 }
 
-/* A filter of pixels is judged at full size, and the others by the whole picture. */
-static AcuityViewport
-first_viewport (const AcuityPreview *preview)
-{
-  const AcuityScene *scene = &preview->scene;
-  const AcuityProduct product = preview->view.filter->product;
-  const AcuityRect whole = { 0, 0, scene->place.width, scene->place.height };
-  const AcuityRect area = acuity_rects_meet (scene->area, whole) ? scene->area : whole;
-
-  return (AcuityViewport){
-    { whole.width, whole.height },
-    area,
-    .window = { 1, 1 },
-    .zoom = 1,
-    .centre = { area.x + area.width / 2.0, area.y + area.height / 2.0 },
-    .fit_limit = product == ACUITY_MAKES_POINTS || product == ACUITY_MAKES_ONE_LAYER,
-  };
-}
-
 AcuityPreview *
 acuity_preview_new (GtkWidget *box, const AcuityView *view, GBytes *const *facts)
 {
   AcuityPreview *preview = g_new (AcuityPreview, 1);
-  const AcuityScene *scene = &preview->scene;
+  GtkWidget *window = gtk_widget_get_toplevel (box);
 
-  *preview = (AcuityPreview){ *view, facts, view->open_scene (view), .is_stale = TRUE };
-  preview->result = (AcuityPainter){ scene, scene->area, view->threads, show_state, preview };
-  preview->original = preview->result;
-  preview->original.area = (AcuityRect){ 0, 0, scene->place.width, scene->place.height };
-  acuity_painter_init (&preview->original, ORIGINAL_BYTES);
-  acuity_painter_init (&preview->result, RESULT_BYTES);
-  preview->canvas = (AcuityCanvas){
-    { first_viewport (preview), preview->original.blocks, preview->result.blocks,
-      .shows_result = TRUE, .divider = 0.5 },
-    moved,
-    preview,
+  *preview = (AcuityPreview){
+    *view,
+    facts,
+    .original = { ORIGINAL_BYTES, view->threads, show_state, preview },
+    .result = { RESULT_BYTES, view->threads, show_state, preview },
+    .canvas = { { .shows_result = TRUE, .divider = 0.5 }, moved, preview },
   };
-
   gtk_widget_show_all (acuity_pack (box, acuity_canvas_init (&preview->canvas), TRUE));
   gtk_widget_show_all (acuity_pack (box, controls_new (preview), FALSE));
   gtk_widget_show_all (acuity_pack (box, status_new (preview), FALSE));
-  enlarge (gtk_widget_get_toplevel (box));
+  open_scene (preview);
+  g_signal_connect (window, "notify::is-active", G_CALLBACK (activated), preview);
+  enlarge (window);
   return preview;
 }
 
@@ -294,12 +332,12 @@ acuity_preview_set_overlay (AcuityPreview *preview, AcuityOverlayFunc draw,
 void
 acuity_preview_free (AcuityPreview *preview)
 {
+  g_signal_handlers_disconnect_by_data (gtk_widget_get_toplevel (preview->on), preview);
   acuity_canvas_clear (&preview->canvas);
   g_clear_handle_id (&preview->rest, g_source_remove);
   g_clear_handle_id (&preview->tick, g_source_remove);
   acuity_painter_look (&preview->result, (AcuitySight){ 0 });
   acuity_painter_clear (&preview->original);
   acuity_painter_clear (&preview->result);
-  g_array_unref (preview->scene.layers);
   g_free (preview);
 }

@@ -4,6 +4,8 @@ import os
 import signal
 import subprocess
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 from harness import with_build
@@ -125,14 +127,26 @@ class Desktop:
     def screen(self):
         return np.asarray(ImageGrab.grab(xdisplay=self.display).convert("RGB")).astype(int)
 
+    def is_busy(self):
+        """Whether the server, GIMP or a plug-in has a main loop that runs or waits for a core."""
+        for file in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                state, _, _, session = file.read_bytes().rpartition(b")")[2].split()[:4]
+                is_ours = int(session) == self.gimp.pid or int(file.parent.name) == self.server.pid
+                if is_ours and state in b"RD":
+                    return True
+        return False
+
     def settle(self):
-        """Until no more than a text cursor changes."""
+        """Until no more than a text cursor changes, and not for want of a core."""
         last = [self.screen()]
 
         def is_still():
+            was_busy = self.is_busy()
             time.sleep(0.4)
+            is_idle = not was_busy and not self.is_busy()
             last.append(self.screen())
-            return (last.pop(0) != last[0]).any(axis=2).sum() < 100
+            return (last.pop(0) != last[0]).any(axis=2).sum() < 100 and is_idle
 
         wait_for(is_still, "the screen to settle")
 

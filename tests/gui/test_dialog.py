@@ -89,13 +89,13 @@ def test_typed_kernel_repeat_and_undo(session):
 
     session.choose("k", 1)
     session.enter("m", "1 2 3\n4 5")
-    assert session.shows_error() and session.preview_noise() > 60
+    wait_for(lambda: session.shows_error() and session.preview_noise() > 60, "the error")
     desktop.keys("alt+o")
     desktop.settle()
     assert desktop.find(DIALOG)
 
     session.enter("m", "1 2 3\n4 5 6")
-    assert not session.shows_error() and session.preview_noise() < 45
+    wait_for(lambda: not session.shows_error() and session.preview_noise() < 45, "the new preview")
     session.accept()
     kernel = np.array([[1.0, 2, 3], [4, 5, 6]])
     layers, _, once = session.saved()
@@ -143,7 +143,8 @@ def test_replacing_a_layer_with_a_live_filter_is_previewed_and_undone(session):
     session.open_dialog()
     session.choose("k", 1)
     session.enter("m", "1 1")
-    assert session.preview_noise() < 20  # The layer's own pixels would give 55.
+    # The layer's own pixels would give 55.
+    wait_for(lambda: session.preview_noise() < 20, "a preview with the live filter")
     session.choose("d", 1)
     session.accept()
     layers, filters, after = session.saved()
@@ -192,10 +193,14 @@ def test_the_window_answers_while_the_preview_computes(session):
     wait_for(lambda: desktop.screen()[MIDDLE].max() < 5, "the nearly black preview")
     ticked = desktop.screen()[FLIP_BOX]
 
+    def unticked():
+        screen = desktop.screen()
+        return [screen] if (screen[FLIP_BOX] != ticked).any() else []
+
     # An offset makes it white. While that computes, the next key must still take effect.
     desktop.keys("alt+t", "ctrl+a", "2", "Tab", "alt+f")
-    wait_for(lambda: (desktop.screen()[FLIP_BOX] != ticked).any(), "the tick to go")
-    assert desktop.screen()[MIDDLE].max() < 5
+    (screen,) = wait_for(unticked, "the tick to go")
+    assert screen[MIDDLE].max() < 5
     wait_for(lambda: desktop.screen()[MIDDLE].min() > 250, "the white preview")
 
     desktop.keys("alt+z")

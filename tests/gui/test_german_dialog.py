@@ -28,7 +28,8 @@ def test_decimal_commas_give_the_scripts_pixels(tmp_path):
         desktop.type("Mit einem beliebigen Kern falten, bis")
         desktop.settle()
         desktop.keys("Return")
-        desktop.focus(DIALOG)
+        width, height = desktop.size(desktop.focus(DIALOG))
+        assert width <= 1366 and height <= 700
         # Sigma, Faktor and Offset. In English, F is the key of "Flip the kernel".
         for mnemonic, number in {"m": "1,5", "f": "0,75", "t": "0,12"}.items():
             desktop.keys(f"alt+{mnemonic}", "ctrl+a")

@@ -35,19 +35,29 @@ def enter(desktop, mnemonic, text):
 
 
 def test_the_circles_lie_on_their_spots(tmp_path):
+    """On a screen with two pixels to the unit, at full size and then enlarged."""
     gimp = Gimp(tmp_path)
     spot = np.hypot(*np.ogrid[-480:60, -700:110]) < 14
     gimp.write("in.tif", np.where(spot[..., None], (0, 0, 255), (0, 0, 0)).astype(np.uint8))
     gimp.run('(gimp-file-save RUN-NONINTERACTIVE (open "in.tif") (path "photo.xcf"))')
-    with closing(Desktop(gimp.folder, "photo.xcf")) as desktop:
+    part = np.s_[24:800, 24:880]
+    with closing(Desktop(gimp.folder, "photo.xcf", screen=(2000, 1300), scale=2)) as desktop:
         desktop.run_action("Find, draw and export SIFT")
         desktop.focus(DIALOG)
-        wait_for(lambda: count_colored(desktop, PREVIEW), "the points")
+        wait_for(lambda: count_colored(desktop, part), "the points")
         desktop.settle()
-        pixels = desktop.screen()[PREVIEW]
-    warmth = pixels[..., 0] - pixels[..., 2]
-    blue, yellow = np.argwhere(warmth < -150), np.argwhere(warmth > 100)
-    assert np.abs(blue.min(0) + blue.max(0) - yellow.min(0) - yellow.max(0)).max() <= 2 * 3
+        views = [desktop.screen()[part]]
+        desktop.keys("ctrl+0")
+        wait_for(lambda: (desktop.screen()[part] != views[0]).any(), "the zoom")
+        desktop.settle()
+        views.append(desktop.screen()[part])
+    sizes = []
+    for pixels in views:
+        warmth = pixels[..., 0] - pixels[..., 2]
+        blue, yellow = np.argwhere(warmth < -150), np.argwhere(warmth > 100)
+        assert np.abs(blue.min(0) + blue.max(0) - yellow.min(0) - yellow.max(0)).max() <= 2 * 3
+        sizes.append(np.ptp(blue, axis=0).max() + 1)
+    assert sizes[0] == spot.any(axis=0).sum() < sizes[1]
 
 
 def test_preview_export_and_undo(batch, desktop):
@@ -58,7 +68,7 @@ def test_preview_export_and_undo(batch, desktop):
 
     enter(desktop, "m", "12\t")
     wait_for(lambda: 0 < count_colored(desktop, PREVIEW) < many / 4, "fewer points")
-    assert (desktop.screen()[COUNT] != count).any()
+    wait_for(lambda: (desktop.screen()[COUNT] != count).any(), "their count")
     desktop.keys("alt+p")
     wait_for(lambda: not count_colored(desktop, PREVIEW), "the preview to go")
 

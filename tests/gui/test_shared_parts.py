@@ -40,6 +40,9 @@ def batch(tmp_path_factory):
         '(define image (open "photo.xcf"))',
         convolve(),
         '(export-drawable (top image) "blurred.tif")',
+        '(define image (open "photo.xcf")) (gimp-selection-none image)',
+        convolve(),
+        '(export-drawable (top image) "unselected.tif")',
         '(define image (open "photo.xcf"))',
         '(plug-in-acuity-stack #:image image #:drawables (car (gimp-image-get-layers image)) #:mode "focus")',  # noqa: E501
         '(export-drawable (top image) "stacked.tif")',
@@ -93,7 +96,7 @@ def expect(desktop, picture, what, codes=0.51, x=0, y=0):
         has_checks = not clear.any() or np.array_equal(greys, CHECKS)
         return has_checks and np.abs(shown[opaque] - colors).max() <= codes
 
-    wait_for(is_shown, what, 30)
+    wait_for(is_shown, what)
 
 
 def test_zoom_drag_split_and_resize(batch, desktop):
@@ -138,6 +141,17 @@ def test_a_focus_merge_at_full_size_is_that_of_the_whole_picture(batch, desktop)
     desktop.keys("ctrl+1")
     expect(desktop, crop(stacked, WIDTH // 2, HEIGHT // 2), "the merge at full size", 1)
     cancel(desktop, STACK)
+
+
+def test_the_preview_follows_the_image(batch, desktop):
+    open_dialog(desktop, "Convolve with any kernel, up", CONVOLVE)
+    for key, name in [("ctrl+shift+a", "unselected.tif"), ("ctrl+z", "blurred.tif")]:
+        desktop.focus_image()
+        desktop.keys(key)
+        desktop.settle()
+        desktop.focus(CONVOLVE)
+        expect(desktop, crop(batch.read(name), WIDTH // 2, HEIGHT // 2), name)
+    cancel(desktop, CONVOLVE)
 
 
 def test_presets_last_and_damaged_ones_are_left_alone(batch, desktop):

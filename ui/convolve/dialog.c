@@ -127,7 +127,7 @@ setting_changed (gpointer data, const char *name)
 
   if (!name || shapes_the_kernel (name) || (from_layer && g_str_equal (name, "space")))
     rebuild (dialog);
-  else if (!g_str_equal (name, "output"))
+  else
     acuity_preview_refresh (dialog->preview);
 }
 

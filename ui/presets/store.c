@@ -94,38 +94,52 @@ parse_opening (GimpScanner *scanner, const char *word)
          && gimp_scanner_parse_identifier (scanner, word);
 }
 
-static void
-note_refusal (const char *domain, GLogLevelFlags level, const char *message, gpointer is_refused)
+typedef struct
 {
-  *(gboolean *)is_refused = TRUE;
+  GimpScanner *scanner;
+  guint bad_line; /* The first, or 0. */
+} Parser;
+
+static void
+note_fault (Parser *parser)
+{
+  if (parser->bad_line == 0)
+    parser->bad_line = MAX (g_scanner_cur_line (parser->scanner), 1);
+}
+
+static void
+note_refusal (const char *domain, GLogLevelFlags level, const char *message, gpointer parser)
+{
+  note_fault (parser);
 }
 
 /* GIMP passes over a value that is out of range, and only GObject's log tells of it. */
 static gboolean
-parse_settings (GimpScanner *scanner, GimpProcedureConfig *config)
+parse_settings (Parser *parser, GimpProcedureConfig *config)
 {
-  gboolean is_refused = FALSE;
   const guint handler = g_log_set_handler (
-      "GLib-GObject", G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL, note_refusal, &is_refused);
-  const gboolean ok = gimp_config_deserialize (GIMP_CONFIG (config), scanner, 1, NULL);
+      "GLib-GObject", G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL, note_refusal, parser);
+  const gboolean ok = gimp_config_deserialize (GIMP_CONFIG (config), parser->scanner, 1, NULL);
 
   g_log_remove_handler ("GLib-GObject", handler);
-  return ok && !is_refused;
+  return ok;
 }
 
-static gboolean
+/* Returns the line of the first fault, or 0. */
+static guint
 parse (AcuityPreset *preset, const char *text, gsize length)
 {
   GimpScanner *scanner = gimp_scanner_new_string (text, (int)MIN (length, G_MAXINT), NULL);
-  const gboolean ok
-      = parse_opening (scanner, "name") && gimp_scanner_parse_string (scanner, &preset->name)
-        && preset->name && gimp_scanner_parse_token (scanner, G_TOKEN_RIGHT_PAREN)
-        && parse_opening (scanner, "settings") && parse_settings (scanner, preset->config)
-        && gimp_scanner_parse_token (scanner, G_TOKEN_RIGHT_PAREN)
-        && gimp_scanner_parse_token (scanner, G_TOKEN_EOF);
+  Parser parser = { scanner };
 
+  if (!parse_opening (scanner, "name") || !gimp_scanner_parse_string (scanner, &preset->name)
+      || !preset->name || !gimp_scanner_parse_token (scanner, G_TOKEN_RIGHT_PAREN)
+      || !parse_opening (scanner, "settings") || !parse_settings (&parser, preset->config)
+      || !gimp_scanner_parse_token (scanner, G_TOKEN_RIGHT_PAREN)
+      || !gimp_scanner_parse_token (scanner, G_TOKEN_EOF))
+    note_fault (&parser);
   gimp_scanner_unref (scanner);
-  return ok;
+  return parser.bad_line;
 }
 
 static AcuityPreset *
@@ -135,13 +149,16 @@ read_preset (GimpProcedure *procedure, GFile *file, GError **error)
   g_autofree char *path = g_file_get_parse_name (file);
   g_autofree char *text = NULL;
   gsize length;
+  guint bad_line;
 
   *preset = (AcuityPreset){ NULL, g_object_ref (file), gimp_procedure_create_config (procedure) };
   if (!g_file_load_contents (file, NULL, &text, &length, NULL, error))
     return NULL;
-  if (parse (preset, text, length))
+  bad_line = parse (preset, text, length);
+  if (bad_line == 0)
     return g_steal_pointer (&preset);
-  acuity_refuse (error, _ ("The preset file \"%s\" is damaged. Mend it or delete it."), path);
+  acuity_refuse (error, _ ("The preset file \"%s\" is damaged in line %u. Mend it or delete it."),
+                 path, bad_line);
   return NULL;
 }
 

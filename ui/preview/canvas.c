@@ -339,6 +339,14 @@ acuity_canvas_init (AcuityCanvas *canvas)
 }
 
 void
+acuity_canvas_start (AcuityCanvas *canvas, AcuityViewport viewport)
+{
+  canvas->drawing.viewport = viewport;
+  if (gtk_widget_get_realized (canvas->area))
+    resized (canvas);
+}
+
+void
 acuity_canvas_clear (AcuityCanvas *canvas)
 {
   g_clear_handle_id (&canvas->follower, g_source_remove);

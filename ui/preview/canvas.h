@@ -24,6 +24,8 @@ typedef struct
 
 /* The first three fields must be set, and the others 0. Returns the widget to pack. */
 GtkWidget *acuity_canvas_init (AcuityCanvas *canvas);
+/* Shows another picture. The viewport gets the window's size. */
+void acuity_canvas_start (AcuityCanvas *canvas, AcuityViewport viewport);
 /* The widgets remain, and do nothing. */
 void acuity_canvas_clear (AcuityCanvas *canvas);
 

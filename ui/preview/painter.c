@@ -31,7 +31,7 @@ start_next (AcuityPainter *painter)
   if (rect.width > 0 && !painter->error)
     {
       work = g_new (AcuityPiecework, 1);
-      *work = (AcuityPiecework){ painter->scene, NULL, rect, painter->threads };
+      *work = (AcuityPiecework){ g_rc_box_acquire (painter->scene), NULL, rect, painter->threads };
       if (painter->sketch && painter->sketch->level <= painter->sight.level + SKETCH_LEVELS)
         {
           work->moment = g_rc_box_acquire (painter->sketch);
@@ -70,16 +70,6 @@ receive (gpointer data, gpointer user_data)
   painter->changed (painter->data);
 }
 
-void
-acuity_painter_init (AcuityPainter *painter, gsize most_bytes)
-{
-  painter->blocks
-      = acuity_blocks_new (painter->scene->place.width, painter->scene->place.height, most_bytes);
-  painter->side = ORIGINAL_SIDE;
-  painter->background
-      = (AcuityBackground){ acuity_piecework_run, receive, acuity_piecework_free, painter };
-}
-
 static void
 forget (AcuityPainter *painter)
 {
@@ -90,11 +80,31 @@ forget (AcuityPainter *painter)
 }
 
 void
+acuity_painter_set_scene (AcuityPainter *painter, AcuityScene *scene, AcuityRect area)
+{
+  if (!painter->scene)
+    painter->background
+        = (AcuityBackground){ acuity_piecework_run, receive, acuity_piecework_free, painter };
+  if (!painter->scene || !acuity_scenes_are_alike (painter->scene, scene))
+    {
+      g_clear_pointer (&painter->blocks, acuity_blocks_free);
+      painter->blocks
+          = acuity_blocks_new (scene->place.width, scene->place.height, painter->most_bytes);
+      painter->sight = (AcuitySight){ 0 };
+      acuity_painter_restart (painter, NULL, NULL);
+    }
+  g_clear_pointer (&painter->scene, acuity_scene_release);
+  painter->scene = g_rc_box_acquire (scene);
+  painter->area = area;
+}
+
+void
 acuity_painter_clear (AcuityPainter *painter)
 {
   acuity_background_stop (&painter->background);
   forget (painter);
   acuity_blocks_free (painter->blocks);
+  acuity_scene_release (painter->scene);
 }
 
 void
@@ -103,7 +113,7 @@ acuity_painter_restart (AcuityPainter *painter, AcuityMoment *moment, AcuityMome
   forget (painter);
   painter->moment = moment;
   painter->sketch = sketch;
-  painter->side = LEAST_SIDE;
+  painter->side = moment ? LEAST_SIDE : ORIGINAL_SIDE;
   acuity_blocks_outdate (painter->blocks);
   start_next (painter);
 }

@@ -6,8 +6,7 @@
 
 typedef struct
 {
-  const AcuityScene *scene;
-  AcuityRect area; /* Nothing outside it is painted. */
+  gsize most_bytes;
   int threads;
   void (*changed) (gpointer data); /* A piece has come, or has failed. */
   gpointer data;
@@ -16,6 +15,8 @@ typedef struct
   char *status;  /* Of the last piece of these settings, or NULL. */
   GError *error; /* It stops the work until the next settings. */
 
+  AcuityScene *scene;
+  AcuityRect area;
   AcuityMoment *moment, *sketch;
   AcuitySight sight;
   int side; /* Of a piece. */
@@ -23,13 +24,15 @@ typedef struct
   const AcuityPiecework *under_way;
 } AcuityPainter;
 
-/* The first five fields must be set, and the others 0. It paints the original until it is given a
+/* The first four fields must be set, and at first the others 0. Nothing outside `area` is painted.
+ * A scene that is unlike the last gets new `blocks`, and its original is painted until there is a
  * moment. */
-void acuity_painter_init (AcuityPainter *painter, gsize most_bytes);
+void acuity_painter_set_scene (AcuityPainter *painter, AcuityScene *scene, AcuityRect area);
 /* Waits for its thread. */
 void acuity_painter_clear (AcuityPainter *painter);
 
-/* Takes new settings, and the same for reduced inputs, or NULL. What was painted stays on view. */
+/* Takes new settings, and the same for reduced inputs; either may be NULL. What was painted stays
+ * on view. */
 void acuity_painter_restart (AcuityPainter *painter, AcuityMoment *moment, AcuityMoment *sketch);
 /* Paints what is missing there. An empty sight stops the work. */
 void acuity_painter_look (AcuityPainter *painter, AcuitySight sight);

@@ -4,6 +4,37 @@
 #include "core/memory.h"
 #include "core/parallel.h"
 
+AcuityScene *
+acuity_scene_new (const AcuityView *view)
+{
+  AcuityScene *scene = g_rc_box_new (AcuityScene);
+
+  *scene = view->open_scene (view);
+  return scene;
+}
+
+static void
+scene_clear (gpointer scene)
+{
+  g_array_unref (((AcuityScene *)scene)->layers);
+}
+
+void
+acuity_scene_release (AcuityScene *scene)
+{
+  g_rc_box_release_full (scene, scene_clear);
+}
+
+gboolean
+acuity_scenes_are_alike (const AcuityScene *one, const AcuityScene *other)
+{
+  return memcmp (&one->place, &other->place, sizeof one->place) == 0
+         && memcmp (&one->area, &other->area, sizeof one->area) == 0
+         && one->keeps_alpha == other->keeps_alpha
+         && acuity_scene_original (one)->format == acuity_scene_original (other)->format
+         && !acuity_scene_selection (one) == !acuity_scene_selection (other);
+}
+
 AcuityMoment *
 acuity_moment_new (const AcuityView *view, GBytes *facts)
 {
@@ -36,6 +67,7 @@ acuity_piecework_free (gpointer data)
 {
   AcuityPiecework *work = data;
 
+  acuity_scene_release (work->scene);
   g_clear_pointer (&work->moment, acuity_moment_release);
   g_clear_pointer (&work->blocks, g_ptr_array_unref);
   g_clear_error (&work->error);

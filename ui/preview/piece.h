@@ -5,8 +5,14 @@
 #include "ui/preview/blocks.h"
 #include "ui/view.h"
 
-/* The settings and inputs of one moment, and what its pieces learn for the later ones. It counts
- * references, and is for the main loop to make and to release. */
+/* It counts references, and is for the main loop to make and to release. */
+AcuityScene *acuity_scene_new (const AcuityView *view);
+void acuity_scene_release (AcuityScene *scene);
+/* Whether they agree in all but the values of their pixels. */
+gboolean acuity_scenes_are_alike (const AcuityScene *one, const AcuityScene *other);
+
+/* The settings and inputs of one moment, and what its pieces learn for the later ones. It is
+ * counted in the same way. */
 typedef struct
 {
   AcuitySnapshot snapshot;
@@ -20,7 +26,7 @@ void acuity_moment_release (AcuityMoment *moment);
 
 typedef struct
 {
-  const AcuityScene *scene;
+  AcuityScene *scene;
   AcuityMoment *moment; /* NULL for the original. */
   AcuityRect rect;      /* Whole blocks of the picture. */
   int threads;
