@@ -198,11 +198,14 @@ activated (GtkWindow *window, GParamSpec *spec, AcuityPreview *preview)
   const gboolean is_back = preview->was_left && gtk_window_is_active (window);
 
   preview->was_left = !gtk_window_is_active (window);
-  if (!is_back || preview->view.describe_merge || !has_image (preview))
-    return;
-  open_scene (preview);
-  acuity_painter_restart (&preview->original, NULL, NULL);
-  acuity_preview_refresh (preview);
+  if (is_back && !has_image (preview))
+    gtk_dialog_response (GTK_DIALOG (window), GTK_RESPONSE_CANCEL);
+  else if (is_back && !preview->view.describe_merge)
+    {
+      open_scene (preview);
+      acuity_painter_restart (&preview->original, NULL, NULL);
+      acuity_preview_refresh (preview);
+    }
 }
 
 static void

@@ -199,3 +199,15 @@ def test_presets_last_and_damaged_ones_are_left_alone(batch, desktop):
     wait_for(lambda: not file.exists(), "the preset to go")
     cancel(desktop, CONVOLVE)
     assert {path: path.read_text() for path in folder.iterdir()} == damaged
+
+
+def test_the_dialog_closes_with_its_layer(desktop):
+    window = open_dialog(desktop, "Convolve with any kernel, up", CONVOLVE)
+    desktop.run_action("Delete selected layers")
+    wait_for(desktop.is_modified, "the layers to go")
+    desktop.xdotool("windowfocus", window)
+    desktop.wait_until_closed(CONVOLVE)
+    desktop.focus_image()
+    desktop.keys("ctrl+z")
+    wait_for(lambda: not desktop.is_modified(), "the layers to come back")
+    assert not desktop.find("^GIMP Message$")
