@@ -4,10 +4,16 @@ import os
 import signal
 import subprocess
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 from harness import with_build
 from PIL import ImageGrab
+
+# The preview of a dialog that has the focus, and a part that a picture of 400 x 300 fills.
+PREVIEW = np.s_[12:505, 12:789]
+MIDDLE = np.s_[128:388, 270:530]
 
 
 def wait_for(condition, what, seconds=90):
@@ -19,7 +25,7 @@ def wait_for(condition, what, seconds=90):
 
 
 class Desktop:
-    def __init__(self, folder, file, locale="C.UTF-8"):
+    def __init__(self, folder, file, locale="C.UTF-8", screen=(1366, 768), scale=1):
         self.file = folder / file
         self.log = folder / "gimp.log"
         self.server = subprocess.Popen(
@@ -32,7 +38,7 @@ class Desktop:
                 "-noreset",
                 "-screen",
                 "0",
-                "1366x768x24",
+                "{}x{}x24".format(*screen),
             ],
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -43,6 +49,7 @@ class Desktop:
             **os.environ,
             "DISPLAY": self.display,
             "GDK_BACKEND": "x11",
+            "GDK_SCALE": str(scale),
             "GSETTINGS_BACKEND": "memory",
             "NO_AT_BRIDGE": "1",
             "LC_ALL": locale,
@@ -95,6 +102,12 @@ class Desktop:
     def keys(self, *names):
         self.xdotool("key", "--delay", 80, *names)
 
+    def click(self, x, y):
+        self.xdotool("mousemove", x, y, "click", 1)
+
+    def drag(self, start, end):
+        self.xdotool("mousemove", *start, "mousedown", 1, "mousemove", *end, "mouseup", 1)
+
     def type(self, text):
         self.xdotool("type", "--delay", 25, "--", text.replace("\n", "\r"))
 
@@ -114,14 +127,26 @@ class Desktop:
     def screen(self):
         return np.asarray(ImageGrab.grab(xdisplay=self.display).convert("RGB")).astype(int)
 
+    def is_busy(self):
+        """Whether the server, GIMP or a plug-in has a main loop that runs or waits for a core."""
+        for file in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                state, _, _, session = file.read_bytes().rpartition(b")")[2].split()[:4]
+                is_ours = int(session) == self.gimp.pid or int(file.parent.name) == self.server.pid
+                if is_ours and state in b"RD":
+                    return True
+        return False
+
     def settle(self):
-        """Until no more than a text cursor changes."""
+        """Until no more than a text cursor changes, and not for want of a core."""
         last = [self.screen()]
 
         def is_still():
+            was_busy = self.is_busy()
             time.sleep(0.4)
+            is_idle = not was_busy and not self.is_busy()
             last.append(self.screen())
-            return (last.pop(0) != last[0]).any(axis=2).sum() < 100
+            return (last.pop(0) != last[0]).any(axis=2).sum() < 100 and is_idle
 
         wait_for(is_still, "the screen to settle")
 
