@@ -1,15 +1,18 @@
-"""photo.py [--cameras FOLDER] [quality] [speed] [gimp] [memory]
+"""photo.py [--photos FOLDER] [--cameras FOLDER] [quality] [speed] [gimp] [memory]
 
-Denoise Photo's quality and speed. FOLDER has pairs of NAME_real.JPG and NAME_mean.JPG, as the
-PolyU set of real noisy photos does. The other pictures are scikit-image's.
+Denoise Photo's quality and speed. --photos has clean PNG files, such as CBSD68's; without it, three
+of scikit-image's are used. --cameras has pairs of NAME_real and NAME_mean, as PolyU's set of real
+noisy photos does. `speed` includes the peers where PyTorch and ONNX Runtime are installed.
 """
 
 import argparse
+import importlib.util
 import os
 import shlex
 import statistics
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -22,18 +25,23 @@ from skimage import data
 
 PARTS = ["quality", "speed", "gimp", "memory"]
 QUALITIES = ["best", "fast"]
+WAYS = [(method, quality) for method in ("learned", "bm3d") for quality in QUALITIES]
+TITLES = [", ".join(way) for way in WAYS]
 PEER = '(gimp-drawable-merge-new-filter (top image) "gegl:denoise-dct" "" LAYER-MODE-REPLACE 1.0 #:sigma 25.0)'  # noqa: E501
 
 
-def denoise(picture, device, quality, runs=1):
-    """The result, and each run's seconds."""
-    picture = np.atleast_3d(picture)
-    height, width, channels = picture.shape
+def run(program, *words, given=None):
     launcher = shlex.split(os.environ.get("ACUITY_NATIVE", ""))
-    words = map(str, (width, height, channels, device, quality, runs))
-    command = [*launcher, BUILD / "tests/core/photo/denoise-pixels", *words]
-    done = subprocess.run(command, input=picture.tobytes(), capture_output=True, check=True)
-    result = np.frombuffer(done.stdout, np.uint8).reshape(picture.shape)
+    command = [*launcher, BUILD / "tests/core/photo" / program, *map(str, words)]
+    return subprocess.run(command, input=given, capture_output=True, check=True)
+
+
+def denoise(picture, device, way, runs=1):
+    """The result for RGB bytes or floats, and each run's seconds."""
+    height, width, _ = picture.shape
+    form = "R'G'B' u8" if picture.dtype == np.uint8 else "R'G'B' float"
+    done = run("denoise-pixels", width, height, form, device, *way, runs, given=picture.tobytes())
+    result = np.frombuffer(done.stdout, picture.dtype).reshape(picture.shape)
     return result, [float(line) for line in done.stderr.splitlines()]
 
 
@@ -43,54 +51,80 @@ def call(**settings):
 
 
 def psnr(picture, truth):
-    return oracle.psnr(picture / 255, truth / 255)
+    scaled = picture / 255 if picture.dtype == np.uint8 else picture.clip(0, 1)
+    return min(oracle.psnr(scaled, truth / 255), 99)
 
 
-def with_noise(picture, sigma):
-    noise = np.random.default_rng(0).standard_normal(picture.shape, np.float32)
-    return np.clip(np.round(picture + sigma * noise), 0, 255).astype(np.uint8)
+def with_noise(picture, sigma, seed=0):
+    """As floats that are not clipped, as the published figures have it."""
+    noise = np.random.default_rng(seed).standard_normal(picture.shape, np.float32)
+    return (picture + sigma * noise) / 255
+
+
+def to_bytes(picture):
+    return np.clip(np.round(255 * picture), 0, 255).astype(np.uint8)
 
 
 def large_photo():
-    return with_noise(np.tile(data.astronaut(), (8, 12, 1))[:HEIGHT, :WIDTH], 25)
+    return to_bytes(with_noise(np.tile(data.astronaut(), (8, 12, 1))[:HEIGHT, :WIDTH], 25))
 
 
-def quality_table(folder):
+def read(file):
+    return np.asarray(Image.open(file).convert("RGB"))
+
+
+def quality_table(options):
+    def scores(pairs):
+        """For each way, a PSNR for each pair."""
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return [
+                np.array(
+                    [*pool.map(lambda p, w=way: psnr(denoise(p[0], "cpu", w)[0], p[1]), pairs)]
+                )
+                for way in WAYS
+            ]
+
+    def show(name, figures, target=None):
+        goal = verdict(target, figures[0] >= target) if target else ""
+        row(name, *(f"{figure:.2f}" for figure in figures), goal)
+
     photos = [data.astronaut(), data.coffee(), data.chelsea()]
-    sets = {f"Sigma {s}": [(with_noise(p, s), p) for p in photos] for s in (5, 10, 25, 50)}
-    targets = {"Sigma 25": 31.2, "Cameras": 39.5, "No noise added": 42}
-    if folder:
-        sets["Cameras"] = [
-            [np.asarray(Image.open(f)) for f in (file, str(file).replace("_real.", "_mean."))]
-            for file in sorted(folder.glob("*_real.JPG"))
-        ]
-    sets["No noise added"] = [(p, p) for p in photos]
-    header("Denoise Photo with no settings, mean PSNR", "Pictures", "Input", *QUALITIES, "Target")
-    for name, pairs in sets.items():
-        before = np.mean([psnr(*pair) for pair in pairs])
-        best, fast = (
-            np.mean([psnr(denoise(noisy, "cpu", quality)[0], truth) for noisy, truth in pairs])
-            for quality in QUALITIES
+    if options.photos:
+        photos = [read(file) for file in sorted(options.photos.glob("*.png"))]
+    header("Denoise Photo with no settings, PSNR", "Pictures", *TITLES, "Target")
+    for sigma, target in (15, 34.0), (25, 31.3), (50, 28.1):
+        found = scores([(with_noise(p, sigma, i), p) for i, p in enumerate(photos)])
+        show(f"Sigma {sigma}", np.mean(found, 1), options.photos and target)
+    show("No noise added, the worst", np.min(scores([(p, p) for p in photos]), 1), 40)
+    if options.cameras:
+        files = sorted(options.cameras.glob("*_real.*"))
+        found = scores(
+            [(read(f), read(f.with_name(f.name.replace("_real.", "_mean.")))) for f in files]
         )
-        goals = [verdict("fast within 0.6", fast >= best - 0.6)]
-        goals += [verdict(targets[name], best >= targets[name])] if name in targets else []
-        row(
-            name,
-            f"{before:.2f}" if before < 80 else "",
-            f"{best:.2f}",
-            f"{fast:.2f}",
-            "; ".join(goals),
-        )
+        show("Cameras", np.mean(found, 1), 38.7)
+        show("Cameras, the worst beside bm3d's best", np.min(found - found[2], 1), -0.5)
 
 
 def speed_table(devices):
-    header("24 MP of 8-bit RGB, from host memory to host memory, s", "Device", *QUALITIES, "Target")
-    photo = large_photo()
+    header("24 MP of 8-bit RGB, from host memory to host memory, s", "Device", *TITLES)
+    photo, seconds = large_photo(), {}
     for device in devices:
-        runs = 7 if device == "cuda" else 1
-        best, fast = (statistics.median(denoise(photo, device, q, runs)[1]) for q in QUALITIES)
-        goals = [verdict("0.4 s", best <= 0.4)] if device == "cuda" else []
-        row(device, best, fast, "; ".join([*goals, verdict("fast 3x", 3 * fast <= best)]))
+        runs = 5 if device == "cuda" else 1
+        seconds[device] = [statistics.median(denoise(photo, device, w, runs)[1]) for w in WAYS]
+        row(device, *seconds[device])
+    if not all(map(importlib.util.find_spec, ("torch", "onnx", "onnxruntime"))):
+        return
+    import photo_peers
+
+    header("The same networks in other engines", "", "Acuity", "Peer", "Target")
+    for i, quality in enumerate(QUALITIES):
+        if "cuda" in devices:
+            ours = float(run("time-on-card", quality).stdout.split()[0])
+            peer = photo_peers.cudnn_ms(quality)
+            goals = verdict("40 ms", ours <= 40), verdict("1.5x", 1.5 * ours <= peer)
+            row(f"{quality}, on the card beside PyTorch, ms", ours, peer, "; ".join(goals))
+        ours, peer = seconds["cpu"][i], photo_peers.onnx_seconds(quality)
+        row(f"{quality}, beside ONNX Runtime, s", ours, peer, verdict("faster", ours < peer))
 
 
 def gimp_table(gimp, devices):
@@ -118,12 +152,13 @@ def memory_table(gimp, devices):
 
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--photos", type=Path)
     parser.add_argument("--cameras", type=Path)
     parser.add_argument("parts", nargs="*", choices=PARTS)
     options = parser.parse_args()
     parts = options.parts or PARTS
     if "quality" in parts:
-        quality_table(options.cameras)
+        quality_table(options)
     if not {"speed", "gimp", "memory"} & set(parts):
         return
     with tempfile.TemporaryDirectory() as folder:

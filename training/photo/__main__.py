@@ -79,7 +79,7 @@ def make_trainer(name: str, start: Path | None, pool: Pool) -> Trainer:
         weights = scale_means(network.load(start / f"photo-{name}.net")[1], 1 / DAMPING)
     else:
         weights = network.first_weights(model.LAYERS[name])
-    size = len(pool.inputs) // (8 if name == "meter" else 16)
+    size = len(pool.inputs) // 16
     loss = meter_loss if name == "meter" else partial(denoiser_loss, name)
     return Trainer(weights, loss, [part[:size] for part in lessons(name, pool)])
 

@@ -1,6 +1,7 @@
 """What goes into the networks and comes out of them. core/filters/photo does the same in C."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import torch
@@ -22,13 +23,12 @@ OPPONENT = tuple(
 )
 GAIN = 4  # From values to the networks' units.
 MIDDLE = ((3**0.5 / 2,), (0.0,), (0.0,))
-REACH = 8  # No pixel changes by more deviations than this.
 
 # Rings of an 8 x 8 DCT, by their squared radii; and tones, of which 12 lie between 0 and 1.
 RINGS = (0, 1, 3, 7, 13, 22, 38, 63, 99)
 BANDS = tuple(
     tuple(float(low <= u * u + v * v < high) for u in range(8) for v in range(8))
-    for low, high in zip(RINGS, RINGS[1:], strict=False)
+    for low, high in pairwise(RINGS)
 )
 TONES = 16
 
@@ -109,7 +109,7 @@ class Cells(NamedTuple):
 
 
 def read_cells(weights: list[Tensor], inputs: Tensor) -> Cells:
-    """The meter's hints are a constant, which serves it as a bias. What is hidden is 0 throughout."""
+    """A constant stands in for the hints, as a bias. What is hidden is 0 throughout."""
     shows = (inputs.abs().amax(-1, True) > 0).to(inputs.dtype)
     bias = shows.expand(-1, -1, -1, -1, 4) * GAIN / 64
     cells = apply("meter", weights, torch.cat([inputs[..., :12], bias], -1)).flatten(1, 3)
@@ -120,10 +120,3 @@ def read_cells(weights: list[Tensor], inputs: Tensor) -> Cells:
 def table_of(cells: Cells, tones: Tensor) -> Tensor:
     trust = cells.shares**4 * (1 + cells.doubts.relu() / 0.002) ** -3
     return torch.stack([by_tone(tones, trust[..., i], cells.bands[:, :, i]) for i in range(2)], 2)
-
-
-def noise_in(name: str, weights: list[Tensor], planes: Tensor, hints: Tensor) -> Tensor:
-    """What a denoiser takes away, held to what noise of that strength can be."""
-    noise = apply(name, weights, inputs_of(planes, hints))[..., :12].movedim(-1, 2)
-    limits = REACH * hints[:, :, [0] * 4 + [2] * 8]
-    return functional.pixel_shuffle(noise.clamp(-limits, limits), 2)

@@ -33,7 +33,7 @@ def vary(clean: Tensor) -> Tensor:
 
 
 def roughen(clean: Tensor) -> Tensor:
-    """Sand, stone and cloth: relief and speckles that scale the light, unevenly, as noise does not."""
+    """Sand, stone and cloth: relief and speckles that scale the light unevenly, unlike noise."""
     white = torch.randn_like(clean[:, :, :1])
     width = spread(clean, 0.3, 1.1)
     field = blur(white, width) + blur(white, 3 * width) * spread(clean, 0.1, 3)
