@@ -41,7 +41,7 @@ const AcuityParam acuity_photo_params[] = {
     FIELD (CHOICE, quality), .choices = qualities },
   ACUITY_PARAM_DEVICE (AcuityPhotoSettings),
   { "method", N_ ("M_ethod"),
-    N_ ("The network keeps more detail; BM3D has learned from no pictures"), FIELD (CHOICE, method),
+    N_ ("The network keeps more detail; BM3D only averages what looks alike"), FIELD (CHOICE, method),
     .choices = methods },
   { "grain", N_ ("Gr_ain"), N_ ("The share of the fine noise in brightness that is mixed back"),
     FIELD (DOUBLE, grain), 0, 0, 1, 0, 1 },
