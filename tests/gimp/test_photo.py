@@ -4,12 +4,15 @@ import io
 
 import cv2
 import numpy as np
+import pytest
 from features import leaves
 from harness import arguments
 from numpy.testing import assert_allclose, assert_array_equal
 from oracle import psnr
 from PIL import Image
 from scipy import ndimage
+
+each_method = pytest.mark.parametrize("method", ["learned", "bm3d"])
 
 
 def denoise(**settings):
@@ -40,15 +43,17 @@ def to_bytes(picture):
     return np.clip(np.round(255 * picture), 0, 255).astype(np.uint8)
 
 
-def test_beats_non_local_means_told_the_noise(gimp, device, rng):
+@each_method
+def test_beats_non_local_means_told_the_noise(gimp, device, rng, method):
     truth = scene()
     noisy = {s: to_bytes(truth + rng.normal(0, s / 255, truth.shape)) for s in (5, 25, 50)}
+    common = {"method": method, "device": device}
     cases = {
-        f"{quality}{sigma}": (picture, {"quality": quality, "device": device})
+        f"{quality}{sigma}": (picture, {"quality": quality, **common})
         for sigma, picture in noisy.items()
         for quality in ("best", "fast")
     }
-    cases["told"] = noisy[25], {"noise": "manual", "sigma": 25, "device": device}
+    cases["told"] = noisy[25], {"noise": "manual", "sigma": 25, **common}
     cases["again"] = cases["best25"]
     results = denoise_each(gimp, cases)
     scores = {name: psnr(result, truth) for name, result in results.items()}
@@ -60,13 +65,14 @@ def test_beats_non_local_means_told_the_noise(gimp, device, rng):
     assert_array_equal(results["again"], results["best25"])
 
 
-def test_a_cameras_noise_beats_any_white_setting(gimp, device, rng):
+@each_method
+def test_a_cameras_noise_beats_any_white_setting(gimp, device, rng, method):
     truth = scene()
     grain = ndimage.gaussian_filter(rng.normal(0, 0.09, truth.shape), (0.7, 0.7, 0))
     file = io.BytesIO()
     Image.fromarray(to_bytes(truth + grain)).save(file, "JPEG", quality=95)
     noisy = np.asarray(Image.open(file))
-    common = {"quality": "fast", "device": device}
+    common = {"method": method, "quality": "fast", "device": device}
     cases = {f"white{s}": (noisy, {"noise": "manual", "sigma": s, **common}) for s in (7, 12, 20)}
     results = denoise_each(gimp, {**cases, "auto": (noisy, common)})
     measured = psnr(results.pop("auto"), truth)
@@ -88,12 +94,13 @@ def test_clean_pictures_stay(gimp, device):
     }
     results = denoise_each(gimp, {name: (p, {"device": device}) for name, p in pictures.items()})
     for name, picture in pictures.items():
-        assert psnr(results[name], picture / np.iinfo(picture.dtype).max) > 42, name
+        assert psnr(results[name], picture / np.iinfo(picture.dtype).max) > 45, name
     assert_array_equal(np.round(results["flat"] * 255), pictures["flat"])
     assert_array_equal(np.round(results["ramp"] * 65535), pictures["ramp"])
 
 
-def test_precisions_alpha_and_high_range(gimp, device, rng):
+@each_method
+def test_precisions_alpha_and_high_range(gimp, device, rng, method):
     truth = scene(160, 120)
     noisy = to_bytes(truth + rng.normal(0, 0.05, truth.shape))
     alpha = rng.integers(1, 256, (120, 160, 1), np.uint8)
@@ -108,7 +115,7 @@ def test_precisions_alpha_and_high_range(gimp, device, rng):
         "bright": bright,
         "tiny": noisy[:3, :5],
     }
-    settings = {"quality": "fast", "device": device}
+    settings = {"method": method, "quality": "fast", "device": device}
     results = denoise_each(gimp, {name: (p, settings) for name, p in pictures.items()})
     for name in "words", "floats", "alpha":
         assert psnr(results[name][..., :3], results["bytes"]) > 54, name
@@ -131,6 +138,18 @@ def test_strengths_are_separate(gimp, device, rng):
     assert_allclose(color["luma"], noisy[..., 0] - noisy[..., 2], atol=1e-5)
     assert color["chroma"].std() < 0.2 * color["luma"].std()
     assert 2 * grey["luma"].std() < grey["half"].std() < grey["chroma"].std()
+
+
+def test_the_network_is_the_default_and_the_better(gimp, device, rng):
+    truth = scene()
+    noisy = to_bytes(truth + rng.normal(0, 0.1, truth.shape))
+    ways = {name: {"method": name} for name in ("learned", "bm3d")}
+    ways |= {"default": {}, "grainy": {"grain": 0.4}}
+    results = denoise_each(gimp, {n: (noisy, {**s, "device": device}) for n, s in ways.items()})
+    assert_array_equal(results["default"], results["learned"])
+    assert psnr(results["learned"], truth) > psnr(results["bm3d"], truth) + 0.5
+    removed, back = ((x - results["learned"]).mean(axis=2) for x in (noisy / 255, results["grainy"]))
+    assert np.sum(back * removed) / np.sum(removed**2) == pytest.approx(0.4, abs=0.05)
 
 
 def test_a_selection_gets_the_whole_layers_result(gimp, device, rng):

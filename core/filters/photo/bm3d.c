@@ -156,7 +156,8 @@ denoise (const AcuityPhotoSetup *setup, AcuityLane *lane, const AcuityImage *who
   AcuityImage pilot;
   AcuityImage clean;
 
-  acuity_photo_stages (lane->backend)->split (lane, &(AcuityPhotoPixels){ *input, noisy, .exposure = setup->exposure });
+  acuity_photo_stages (lane->backend)
+      ->split (lane, &(AcuityPhotoPixels){ *input, noisy, .exposure = setup->exposure });
   if (tables->coarse.deviation > 0)
     remove_blotches (lane, tables, &noisy, acuity_rect_widen (wider, reach (threshold.search)), x,
                      y);
@@ -172,7 +173,8 @@ denoise (const AcuityPhotoSetup *setup, AcuityLane *lane, const AcuityImage *who
                                           margin,
                                           margin,
                                           *input,
-                                          { tables->clipped_noise[0], tables->clipped_noise[1] }, setup->exposure });
+                                          { tables->clipped_noise[0], tables->clipped_noise[1] },
+                                          setup->exposure });
   return result;
 }
 

@@ -115,7 +115,8 @@ prepare (AcuityWork *work, GError **error)
   self->input = (AcuityPlaced){ surface, format };
   self->method = settings->method == ACUITY_PHOTO_BM3D ? &acuity_photo_bm3d : &acuity_photo_learned;
   self->setup = (AcuityPhotoSetup){ settings->quality, .has_alpha = format->has_alpha,
-                                    .width = surface->width, .height = surface->height, .exposure = ldexpf (1, noise.stops) };
+                                    .width = surface->width, .height = surface->height,
+                                    .exposure = ldexpf (1, noise.stops) };
   self->method->tell (&self->setup, &noise);
   self->grain = (float)settings->grain;
   work->cost = (AcuityCost){ 1e-6 * pixels * self->method->cpu_seconds[settings->quality],

@@ -134,7 +134,8 @@ photo_leave (const AcuityPhotoEnd *args, int column, int row)
 
       photo_hints_at (
           &args->hints,
-          acuity_row (&args->greys, 0, y / 2 - args->tensor.rect.y)[x / 2 - args->tensor.rect.x], hints);
+          acuity_row (&args->greys, 0, y / 2 - args->tensor.rect.y)[x / 2 - args->tensor.rect.x],
+          hints);
       ACUITY_UNROLL
       for (int plane = 0; plane < 3; plane++)
         {
@@ -153,5 +154,6 @@ photo_leave (const AcuityPhotoEnd *args, int column, int row)
           = is_cleaned ? color[c] - noise[c] * photo_widening (color[c] * args->exposure) * scale
                        : photo_straight (&args->source, c, from_x, from_y);
   if (acuity_has_alpha (args->to.planes))
-    acuity_row (&args->to, args->to.planes - 1, row)[column] = photo_alpha (&args->source, from_x, from_y);
+    acuity_row (&args->to, args->to.planes - 1, row)[column]
+        = photo_alpha (&args->source, from_x, from_y);
 }

@@ -80,7 +80,8 @@ denoise (const AcuityPhotoSetup *setup, AcuityLane *lane, const AcuityImage *inp
          AcuityRect piece, AcuityRect area)
 {
   const AcuityImage result = acuity_lane_image (lane, area.width, area.height, input->planes);
-  AcuityPhotoEnd end = { *input, piece.x, piece.y, setup->exposure, setup->hints, .x = area.x, .y = area.y };
+  AcuityPhotoEnd end
+      = { *input, piece.x, piece.y, setup->exposure, setup->hints, .x = area.x, .y = area.y };
 
   if (has_noise (setup))
     find_noise (setup, lane, area, &end);

@@ -37,8 +37,8 @@ cell_grey (const AcuityImage *greys, int column, int row)
 }
 
 static void
-add_cell (AcuityPhotoReading *reading, const AcuityTensor *cells, int column, int row,
-          float grey, int visible)
+add_cell (AcuityPhotoReading *reading, const AcuityTensor *cells, int column, int row, float grey,
+          int visible)
 {
   const double share = (double)visible / (CELL * CELL);
   const double scale = photo_narrowing (grey) / PHOTO_GAIN;
@@ -58,18 +58,19 @@ add_cell (AcuityPhotoReading *reading, const AcuityTensor *cells, int column, in
           reading->weights[tone][plane] += weight;
           for (int band = 0; band < PHOTO_BANDS; band++)
             reading->deviations[tone][plane][band]
-                += weight * scale
-                   * network_get (cells, plane * PHOTO_BANDS + band, column, row);
+                += weight * scale * network_get (cells, plane * PHOTO_BANDS + band, column, row);
         }
     }
 }
 
 void
-acuity_photo_meter_read (AcuityLane *lane, const AcuityImage *window, float exposure, AcuityPhotoReading *reading)
+acuity_photo_meter_read (AcuityLane *lane, const AcuityImage *window, float exposure,
+                         AcuityPhotoReading *reading)
 {
   const int columns = acuity_divide_up (window->width, CELL);
   const int rows = acuity_divide_up (window->height, CELL);
-  AcuityPhotoEnd entry = { .source = *window, .exposure = exposure,
+  AcuityPhotoEnd entry = { .source = *window,
+                           .exposure = exposure,
                            .to = acuity_lane_image (lane, columns * CELL / 2, rows * CELL / 2, 1) };
   AcuityNetworkPass pass;
 
