@@ -41,7 +41,7 @@ gimp = dependency('gimpui-3.0', required: get_option('gimp'), include_type: 'sys
 
 # The folders of core/filters, in the order in which the batch lists them, and those of core/lib.
 filters = ['convolve', 'photo', 'render', 'keypoints', 'align', 'stack']
-libraries = ['fft', 'sift']
+libraries = ['fft', 'flow', 'sift']
 
 subdir('cuda')
 subdir('core')

@@ -126,7 +126,10 @@ ACUITY_KERNEL (warp_pixels, AcuityWarp, ACUITY_THREADS, 2)
   if (!acuity_own_pixel (args.to, x, y))
     return;
 
-  const AcuityWarpSpot spot = acuity_warp_spot (&args, x, y);
+  const AcuityOffset by = args.field.nudges
+                              ? acuity_field_at (&args.field, args.to_x + x, args.to_y + y)
+                              : AcuityOffset{ 0.0F, 0.0F };
+  const AcuityWarpSpot spot = acuity_warp_spot (&args, x, y, by);
 
   if (spot.coverage > 0.0F && args.stretch == 1.0F)
     sample_unstretched (args, spot, sums);

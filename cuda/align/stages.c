@@ -1,5 +1,6 @@
 /* Alignment's stages on the card. */
 #include "core/filters/align/stages.h"
+#include "core/lib/flow/field.h"
 #include "cuda/align/kernels.h"
 #include "cuda/stream.h"
 
@@ -35,6 +36,20 @@ find_nearest (AcuityLane *lane, AcuityDescriptors queries, AcuityDescriptors can
   acuity_lane_rewind (lane, mark);
 }
 
+/* Only the nodes that the warp reads. */
+static AcuityField
+upload_field (AcuityLane *lane, const AcuityWarp *warp)
+{
+  AcuityField field = warp->field;
+
+  field.held = acuity_field_nodes (
+      &field, (AcuityRect){ warp->to_x, warp->to_y, warp->to.width, warp->to.height });
+  field.nudges = acuity_cuda_upload_rows (lane, acuity_field_nudges (&warp->field, field.held, 0),
+                                          warp->field.held.width * sizeof (AcuityNudge),
+                                          field.held.width * sizeof (AcuityNudge), field.held.height);
+  return field;
+}
+
 static void
 warp_image (AcuityLane *lane, const AcuityWarp *warp)
 {
@@ -42,6 +57,8 @@ warp_image (AcuityLane *lane, const AcuityWarp *warp)
   AcuityWarp args = *warp;
 
   args.lanczos = acuity_cuda_upload (lane, warp->lanczos, sizeof *warp->lanczos);
+  if (warp->field.nudges)
+    args.field = upload_field (lane, warp);
   acuity_cuda_launch_for_pixels (lane, "align.warp_pixels", &warp->to, &args);
   acuity_lane_rewind (lane, mark);
 }

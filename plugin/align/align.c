@@ -31,6 +31,9 @@ match (gpointer data, int reference, AcuityJob *job, GError **error)
     frames[i] = acuity_shown_get (task->call->shown, GIMP_DRAWABLE (task->roster.layers[i]), FALSE);
   acuity_params_read (acuity_align_params, G_OBJECT (task->call->config), &task->settings);
   task->settings.reference = reference;
+  /* Only the dialog shows what a local warp would be. */
+  if (!task->settings.apply && task->call->run_mode != GIMP_RUN_INTERACTIVE)
+    task->settings.local = ACUITY_LOCAL_OFF;
   task->has_matched = TRUE;
   g_clear_pointer (&task->reports, g_ptr_array_unref);
   task->reports = acuity_session_run (task->call->session, &order, NULL, job, error);
@@ -95,12 +98,13 @@ list_failures (const Task *task, GString *lines, GError **error)
         g_string_append_printf (lines, _ ("\"%s\" was left as it is. %s"), name,
                                 acuity_verdict_explain (task->alignments[i].verdict));
       }
+  if (failures < task->roster.count - 1)
+    return TRUE;
   if (task->alignments[task->settings.reference].inliers < ACUITY_FEWEST_INLIERS)
     return acuity_refuse (
         error, _ ("No layer could be aligned: the reference, \"%s\", has too little detail."),
         reference);
-  return failures < task->roster.count - 1
-         || acuity_refuse (error, _ ("No layer could be aligned with \"%s\". %s"), reference,
+  return acuity_refuse (error, _ ("No layer could be aligned with \"%s\". %s"), reference,
                            lines->str);
 }
 

@@ -29,7 +29,7 @@ add_parcel (AcuityMove *move, Parcel parcel, GimpDrawable *source, AcuityResampl
   reports = acuity_session_run (
       move->session,
       &(AcuityOrder){
-          &acuity_resample_filter, &settings, &source, 1, { 0, 0, place.width, place.height } },
+          &acuity_resample_filter, &settings, &source, 1, { 0, 0, place.width, place.height }, TRUE },
       &parcel.result, job, error);
   g_array_append_val (move->parcels, parcel);
   return reports != NULL;
@@ -47,10 +47,11 @@ choose_source (AcuityMove *move, GimpLayer *layer)
 
 /* `model` has the format of an aligned layer. */
 static gboolean
-add_layer (AcuityMove *move, GimpLayer *layer, const AcuityAlignment *alignment,
+add_layer (AcuityMove *move, int frame, const AcuityAlignment *alignment,
            GimpDrawable *model, AcuityDevice device, AcuityJob *job, GError **error)
 {
-  const AcuityResampleSettings settings = { alignment->matrix, device };
+  const AcuityResampleSettings settings = { alignment->matrix, device, frame };
+  GimpLayer *layer = move->roster->layers[frame];
   g_autofree char *name = gimp_item_get_name (GIMP_ITEM (layer));
   GimpDrawable *source = choose_source (move, layer);
   GimpDrawable *mask = GIMP_DRAWABLE (gimp_layer_get_mask (layer));
@@ -84,7 +85,7 @@ acuity_move_prepare (AcuityMove *move, const AcuityAlignment *alignments,
                              &move->canvas, error);
   for (int i = 0; ok && i < roster->count; i++, stretch.start += stretch.share)
     if (i != move->reference && alignments[i].verdict == ACUITY_VERDICT_ALIGNED)
-      ok = add_layer (move, roster->layers[i], &alignments[i], GIMP_DRAWABLE (model),
+      ok = add_layer (move, i, &alignments[i], GIMP_DRAWABLE (model),
                       settings->device, &own_job, error);
   /* A new corner of the canvas moves the reference too. */
   if (ok && (move->canvas.x != 0 || move->canvas.y != 0)

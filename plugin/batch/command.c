@@ -49,8 +49,8 @@ add_own_options (AcuityCommand *command, GOptionGroup *group, gboolean *wants_he
     { "skip-existing", 0, 0, G_OPTION_ARG_NONE, &command->skip_existing,
       _ ("Keep results that are there already, and go on") },
     is_stack ? (GOptionEntry){ "align", 0, 0, G_OPTION_ARG_NONE, &command->align,
-                               _ ("Align the files first; --reference, --model and --canvas imply "
-                                  "this") }
+                               _ ("Align the files first; --reference, --model, --canvas and "
+                                  "--local imply this") }
              : (GOptionEntry){ "format", 'f', 0, G_OPTION_ARG_FILENAME, (gpointer)&command->format,
                                command->filter->product == ACUITY_MAKES_POINTS
                                    ? _ ("txt for COLMAP, csv, json, npy for patches, or a "
@@ -93,7 +93,7 @@ read_alignment (AcuityCommand *command, GimpProcedure *aligner, const AcuityOpti
 {
   command->align |= acuity_options_has (options, "reference")
                     || acuity_options_has (options, "model")
-                    || acuity_options_has (options, "canvas");
+                    || acuity_options_has (options, "canvas") || acuity_options_has (options, "local");
   command->alignment = gimp_procedure_create_config (aligner);
   return acuity_options_apply (options, command->alignment, command->layer_files, error);
 }

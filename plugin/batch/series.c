@@ -223,6 +223,7 @@ align_for_stack (Series *series, GError **error)
   g_object_bind_property (command->config, "device", config, "device", G_BINDING_SYNC_CREATE);
   g_object_bind_property (command->alignment, "model", config, "model", G_BINDING_SYNC_CREATE);
   g_object_bind_property (command->alignment, "canvas", config, "canvas", G_BINDING_SYNC_CREATE);
+  g_object_bind_property (command->alignment, "local", config, "local", G_BINDING_SYNC_CREATE);
   if (!align (series, procedure, config, error))
     return FALSE;
   if (!g_array_index (series->frames, Frame, 0).input)

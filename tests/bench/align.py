@@ -26,21 +26,25 @@ THREADS = len(os.sched_getaffinity(0))
 ALIGNED = 4
 
 
-def ours(pictures, device="cpu", model="homography", threads=THREADS, runs=1):
-    """The lines of align-frames, as numbers."""
+def ours(pictures, device="cpu", model="homography", local="auto", runs=1, results=None):
+    """The lines of align-frames, as numbers. `results` gets each moved frame and its field."""
     launcher = shlex.split(os.environ.get("ACUITY_NATIVE", ""))
-    words = [device, model, threads, runs, np.atleast_3d(pictures[0]).shape[2]]
+    words = [device, model, local, THREADS, runs, np.atleast_3d(pictures[0]).shape[2]]
     with tempfile.TemporaryDirectory() as folder:
         for i, picture in enumerate(pictures):
             picture.tofile(f"{folder}/{i}")
             words += [f"{folder}/{i}", picture.shape[1], picture.shape[0]]
         command = [*launcher, BUILD / "tests/core/align/align-frames", *map(str, words)]
         done = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True)
+        for i in range(1, len(pictures)) if results is not None else []:
+            moved = np.fromfile(f"{folder}/{i}.moved", np.uint8).reshape(pictures[0].shape)
+            field = np.fromfile(f"{folder}/{i}.field", np.float32).reshape(*moved.shape[:2], 2)
+            results.append((moved, field))
     return [np.array(line.split(), float) for line in done.stdout.splitlines()]
 
 
 def matrix_of(line):
-    return line[5:].reshape(3, 3) if line[0] == ALIGNED else None
+    return line[5:14].reshape(3, 3) if line[0] == ALIGNED else None
 
 
 def opencv_points(picture, most=0):

@@ -12,13 +12,13 @@ measure (const AcuityTask *task, const AcuityJob *job, GError **error)
 {
   AcuitySeries *series = acuity_series_new (task->inputs, task->n_inputs);
 
-  return g_bytes_new_with_free_func (series, 1, (GDestroyNotify)acuity_series_free, series);
+  return acuity_series_to_bytes (series);
 }
 
 static AcuitySeries *
 series_of (const AcuityWork *work)
 {
-  return (AcuitySeries *)g_bytes_get_data (work->task->facts, NULL);
+  return acuity_series_of_bytes (work->task->facts);
 }
 
 static gboolean

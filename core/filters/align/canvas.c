@@ -14,11 +14,19 @@ typedef struct
 } Span;
 
 static AcuityRect
+covered_part (AcuityRect frame, const AcuityAlignment *alignment)
+{
+  const AcuityMargins lost = alignment->local.lost;
+
+  return acuity_rect_grow (frame, (AcuityMargins){ -lost.left, -lost.top, -lost.right, -lost.bottom });
+}
+
+static AcuityRect
 moved_bounds (AcuityRect frame, const AcuityAlignment *alignment)
 {
   const int far = 1 << 28;
 
-  return acuity_matrix_bounds (&alignment->matrix, frame,
+  return acuity_matrix_bounds (&alignment->matrix, acuity_rect_grow (frame, alignment->local.gained),
                                (AcuityRect){ -far, -far, 2 * far, 2 * far });
 }
 
@@ -61,7 +69,7 @@ common_rect (AcuityRect old, const AcuityRect *frames, const AcuityAlignment *al
       spans[row] = (Span){ old.x, old.x + old.width };
       for (int i = 0; i < count; i++)
         if (alignments[i].verdict == ACUITY_VERDICT_ALIGNED)
-          narrow (&spans[row], old.y + MIN (row * step, old.height), frames[i],
+          narrow (&spans[row], old.y + MIN (row * step, old.height), covered_part (frames[i], &alignments[i]),
                   &alignments[i].matrix);
     }
   for (int top = 0; top < rows; top++)

@@ -1,6 +1,8 @@
 /* Lanczos resampling on the processor. One row of a pixel's taps is one vector. */
 #include "core/filters/align/cpu-warp.h"
 
+#include "core/lib/flow/field.h"
+
 #define RUN 64
 
 typedef float Taps __attribute__ ((vector_size (ACUITY_TAPS * 4), aligned (4), may_alias));
@@ -46,10 +48,13 @@ warp_run (const AcuityWarp *warp, int planes, int left, int y)
   int down[RUN];
   float coverage[RUN];
   float sums[RUN][4] = { { 0 } };
+  AcuityOffset by[RUN] = { { 0 } };
 
+  if (warp->field.nudges)
+    acuity_field_row (&warp->field, warp->to_x + left, warp->to_y + y, RUN, by);
   for (int i = 0; i < RUN; i++)
     {
-      AcuityWarpSpot spot = acuity_warp_spot (warp, left + i, y);
+      AcuityWarpSpot spot = acuity_warp_spot (warp, left + i, y, by[i]);
 
       across[i] = spot.x;
       down[i] = spot.y;

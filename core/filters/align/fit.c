@@ -1,5 +1,7 @@
 #include "core/filters/align/fit.h"
 
+#include "core/filters/align/cholesky.h"
+
 /* The small motions. Each model has the first few. */
 enum
 {
@@ -18,6 +20,12 @@ static const int freedoms[] = {
   [ACUITY_MODEL_HOMOGRAPHY] = 8, [ACUITY_MODEL_AFFINE] = 6,      [ACUITY_MODEL_SIMILARITY] = 4,
   [ACUITY_MODEL_RIGID] = 3,      [ACUITY_MODEL_TRANSLATION] = 2,
 };
+
+int
+acuity_fit_freedom (AcuityModel model)
+{
+  return freedoms[model];
+}
 
 /* ---- Through as few pairs as will do ---- */
 
@@ -84,9 +92,9 @@ acuity_fit_sample (AcuityModel model, const AcuityPair *pairs)
 /* The normal equations, for motions about the pairs' centre. */
 typedef struct
 {
-  int size;
+  AcuityNormal normal;
   AcuityPoint centre;
-  double lower[N_MOTIONS][N_MOTIONS], right[N_MOTIONS];
+  double right[N_MOTIONS];
 } System;
 
 typedef struct
@@ -103,31 +111,11 @@ motions_at (const System *system, AcuityPoint point)
   return (Motions){ { 1, 0, -y, x, x, y, -x * x, -x * y }, { 0, 1, x, y, -y, x, -x * y, -y * y } };
 }
 
-/* Cholesky's, in place. Its test for a lost rank does not depend on the motions' units. */
-static gboolean
-factor (System *system)
-{
-  double (*lower)[N_MOTIONS] = system->lower;
-
-  for (int i = 0; i < system->size; i++)
-    for (int j = 0; j <= i; j++)
-      {
-        double rest = lower[i][j];
-
-        for (int k = 0; k < j; k++)
-          rest -= lower[i][k] * lower[j][k];
-        if (j == i && !(rest > 1e-10 * lower[i][i]))
-          return FALSE;
-        lower[i][j] = j == i ? sqrt (rest) : rest / lower[j][j];
-      }
-  return TRUE;
-}
-
 static gboolean
 system_init (System *system, AcuityModel model, const AcuityPair *pairs, int count,
              const AcuityMatrix *matrix)
 {
-  *system = (System){ freedoms[model] };
+  *system = (System){ { freedoms[model] } };
   for (const AcuityPair *pair = pairs; pair < pairs + count; pair++)
     {
       system->centre.x += pair->to.x / count;
@@ -138,33 +126,17 @@ system_init (System *system, AcuityModel model, const AcuityPair *pairs, int cou
       AcuityPoint at = acuity_matrix_apply (matrix, pair->from);
       Motions motions = motions_at (system, at);
 
-      for (int i = 0; i < system->size; i++)
+      for (int i = 0; i < system->normal.size; i++)
         {
           double x = pair->weight.xx * motions.x[i] + pair->weight.xy * motions.y[i];
           double y = pair->weight.xy * motions.x[i] + pair->weight.yy * motions.y[i];
 
           for (int j = 0; j < N_MOTIONS; j++)
-            system->lower[i][j] += x * motions.x[j] + y * motions.y[j];
+            system->normal.lower[i][j] += x * motions.x[j] + y * motions.y[j];
           system->right[i] += x * (pair->to.x - at.x) + y * (pair->to.y - at.y);
         }
     }
-  return factor (system);
-}
-
-/* Divides by the lower factor, and returns the squared length of the result. */
-static double
-substitute (const System *system, double vector[N_MOTIONS])
-{
-  double square = 0;
-
-  for (int i = 0; i < system->size; i++)
-    {
-      for (int k = 0; k < i; k++)
-        vector[i] -= system->lower[i][k] * vector[k];
-      vector[i] /= system->lower[i][i];
-      square += vector[i] * vector[i];
-    }
-  return square;
+  return acuity_normal_factor (&system->normal);
 }
 
 gboolean
@@ -178,13 +150,7 @@ acuity_fit_improve (AcuityModel model, const AcuityPair *pairs, int count, Acuit
 
   if (!system_init (&system, model, pairs, count, matrix))
     return FALSE;
-  substitute (&system, by);
-  for (int i = system.size - 1; i >= 0; i--)
-    {
-      for (int k = i + 1; k < system.size; k++)
-        by[i] -= system.lower[k][i] * by[k];
-      by[i] /= system.lower[i][i];
-    }
+  acuity_normal_solve (&system.normal, by);
 
   c = cos (by[TURN]) + by[ZOOM];
   s = sin (by[TURN]);
@@ -210,7 +176,7 @@ acuity_fit_uncertainty (AcuityModel model, const AcuityPair *pairs, int count,
     {
       Motions motions = motions_at (&system, acuity_rect_corner (rect, i));
 
-      worst = fmax (worst, substitute (&system, motions.x) + substitute (&system, motions.y));
+      worst = fmax (worst, acuity_normal_substitute (&system.normal, motions.x) + acuity_normal_substitute (&system.normal, motions.y));
     }
   return sqrt (worst);
 }

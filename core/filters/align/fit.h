@@ -18,7 +18,8 @@ typedef struct
 
 #define ACUITY_MAX_SAMPLE 4
 
-/* How many pairs fix the model. */
+/* How many numbers fix the model, and how many pairs. */
+int acuity_fit_freedom (AcuityModel model);
 int acuity_fit_sample_size (AcuityModel model);
 /* The map through that many. Not finite, or not plausible, where they are degenerate. */
 AcuityMatrix acuity_fit_sample (AcuityModel model, const AcuityPair *pairs);

@@ -52,13 +52,13 @@ acuity_within (double value, double low, double high)
   return value < high ? value : high;
 }
 
-/* Places are rounded in the source's own coordinates, so that tiles have no say in them. */
+/* Places are rounded in the source's own coordinates, so that tiles have no say in them. `by` is the field's. */
 ACUITY_FORMULA AcuityWarpSpot
-acuity_warp_spot (const AcuityWarp *warp, int column, int row)
+acuity_warp_spot (const AcuityWarp *warp, int column, int row, AcuityOffset by)
 {
   const double (*m)[3] = warp->back;
-  const double x = column + warp->to_x + 0.5;
-  const double y = row + warp->to_y + 0.5;
+  const double x = column + warp->to_x + 0.5 + by.x;
+  const double y = row + warp->to_y + 0.5 + by.y;
   const double depth = m[2][0] * x + (m[2][1] * y + m[2][2]);
   const double scale = 1 / (depth > 1e-12 ? depth : 1e-12);
   const double u = acuity_within ((m[0][0] * x + (m[0][1] * y + m[0][2])) * scale, -99, 1e6);

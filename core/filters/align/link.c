@@ -11,9 +11,7 @@
 #define MAX_UNCERTAINTY 0.01
 #define MAX_ROUGH_RESIDUAL 0.01
 
-/* Inliers on less of the frame than this may be a caption or a logo on two different pictures. So
- * many of the patches must then agree too. */
-#define SMALL_EXTENT 0.1
+/* Where the inliers have a small extent, so many of the patches must agree too. */
 #define LEAST_AGREEMENT 0.25
 
 /* How much further from the inliers than their own fit the refinement may lie: a factor of their
@@ -86,6 +84,13 @@ fit (AcuityModel model, const GArray *matches, AcuityRect rect, AcuityRect to_re
   return link;
 }
 
+void
+acuity_link_check_model (AcuityLink *link, AcuityRect rect)
+{
+  if (!(acuity_link_residual (link) < MAX_ROUGH_RESIDUAL * mapped_diagonal (&link->matrix, rect)))
+    link->verdict = ACUITY_VERDICT_WRONG_MODEL;
+}
+
 /* A model that is too simple agrees with one corner of the frame, and any will do. The nearest to
  * all the right matches is better, if it is near at all. */
 static void
@@ -99,8 +104,7 @@ simplify (AcuityLink *link, AcuityModel model, AcuityRect rect)
                                     (AcuityPair[]){ pairs[0], pairs[count - 1] });
   for (int round = 0; round < 4; round++)
     acuity_fit_improve (model, pairs, count, &link->matrix);
-  if (!(acuity_link_residual (link) < MAX_ROUGH_RESIDUAL * mapped_diagonal (&link->matrix, rect)))
-    link->verdict = ACUITY_VERDICT_WRONG_MODEL;
+  acuity_link_check_model (link, rect);
 }
 
 AcuityLink
@@ -128,10 +132,10 @@ acuity_link_find (AcuityLane *lane, AcuityModel model, const AcuityStudy *from,
   return general;
 }
 
-/* The area of the rectangle that has the inliers' covariance, as a share of the frame's. */
-static double
-extent (const GArray *inliers, AcuityRect rect)
+double
+acuity_link_extent (const AcuityLink *link, AcuityRect rect)
 {
+  const GArray *inliers = link->inliers;
   AcuityPoint mean = { 0, 0 };
   AcuitySymmetric moments = { 0, 0, 0 };
 
@@ -156,10 +160,14 @@ acuity_link_refine (AcuityLink *link, AcuityModel model, const AcuityStudy *from
 {
   AcuityRefinement refinement;
 
+  if (link->basis != ACUITY_BY_KEYPOINTS)
+    return;
+  link->sharpness = NAN;
   if (link->is_rough)
     return;
-  refinement = acuity_refine (model, from, to, link->matrix, threads);
-  if (extent (link->inliers, from->rect) < SMALL_EXTENT && refinement.agreement < LEAST_AGREEMENT)
+  refinement = acuity_refine (model, from, to, link->matrix, NULL, threads);
+  link->sharpness = refinement.sharpness;
+  if (acuity_link_extent (link, from->rect) < ACUITY_SMALL_EXTENT && refinement.agreement < LEAST_AGREEMENT)
     link->verdict = ACUITY_VERDICT_DEGENERATE;
 
   link->is_refined = refinement.is_better

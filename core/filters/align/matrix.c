@@ -61,6 +61,17 @@ acuity_matrix_area_scale (const AcuityMatrix *matrix, AcuityPoint point)
   return across.x * down.y - across.y * down.x;
 }
 
+double
+acuity_matrix_distance (const AcuityMatrix *a, const AcuityMatrix *b, AcuityRect rect)
+{
+  double worst = 0;
+
+  for (int i = 0; i < 4; i++)
+    worst = fmax (worst, acuity_squared_distance (acuity_matrix_apply (a, acuity_rect_corner (rect, i)),
+                                        acuity_matrix_apply (b, acuity_rect_corner (rect, i))));
+  return sqrt (worst);
+}
+
 AcuityRect
 acuity_matrix_bounds (const AcuityMatrix *matrix, AcuityRect rect, AcuityRect limit)
 {

@@ -63,6 +63,9 @@ AcuityPoint acuity_matrix_turn (const AcuityMatrix *matrix, AcuityPoint point, A
 /* How much it enlarges areas there; negative where it mirrors. */
 double acuity_matrix_area_scale (const AcuityMatrix *matrix, AcuityPoint point);
 
+/* The farthest that two maps take a corner of the rectangle apart. */
+double acuity_matrix_distance (const AcuityMatrix *a, const AcuityMatrix *b, AcuityRect rect);
+
 /* The whole pixels around the mapped rectangle, within `limit`. All of `limit` if the rectangle
  * reaches the horizon. */
 AcuityRect acuity_matrix_bounds (const AcuityMatrix *matrix, AcuityRect rect, AcuityRect limit);

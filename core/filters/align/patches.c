@@ -1,5 +1,6 @@
 #include "core/filters/align/patches.h"
 
+#include "core/filters/align/sky/window.h"
 #include "core/filters/align/tones.h"
 #include "core/parallel.h"
 #include "core/rect.h"
@@ -11,16 +12,15 @@
 #define FIXED_MARGIN 2
 #define MOVING_MARGIN 6
 #define TONE_SAMPLES 12000
+#define HOT_RADIUS 2
 
 #define PATCH(i) (&g_array_index (patches, AcuityPatchPair, i))
-
-typedef float Rgba[4];
 
 typedef struct
 {
   GArray *patches;
-  const AcuityFormat *formats[2];
-  Rgba *samples[2];
+  const AcuityStudy *const *studies;
+  AcuityRgba *samples[2];
   AcuityTones tones[2][3];
 } Cutter;
 
@@ -52,12 +52,12 @@ add_patch (GArray *patches, const AcuityStudy *const studies[2], const AcuityMat
 
 /* One patch in each cell of a grid, as near to the cell's strongest point as it can lie. */
 static void
-place_patches (GArray *patches, const AcuityStudy *const studies[2], const AcuityMatrix *forth)
+place_patches (GArray *patches, const AcuityStudy *const studies[2], const AcuityMatrix *forth, AcuityRect within)
 {
   const AcuityKeypoints *keypoints = studies[ACUITY_FIXED]->keypoints;
   AcuityMatrix back = acuity_matrix_invert (*forth);
   AcuityRect area = acuity_rect_widen (
-      acuity_matrix_bounds (&back, studies[ACUITY_MOVING]->rect, studies[ACUITY_FIXED]->rect),
+      acuity_matrix_bounds (&back, studies[ACUITY_MOVING]->rect, acuity_rect_intersect (studies[ACUITY_FIXED]->rect, within)),
       -ACUITY_PATCH_RIM - MOVING_MARGIN - 1);
   double pixels = (double)MAX (area.width, 0) * MAX (area.height, 0);
   /* In a small frame, patches overlap. */
@@ -90,39 +90,6 @@ place_patches (GArray *patches, const AcuityStudy *const studies[2], const Acuit
 
 /* ---- Their pixels ---- */
 
-/* `pixels` first takes the channels that the format has, and is filled out from its end. */
-static void
-decode (const AcuityFormat *format, const guint8 *stored, Rgba *pixels, gsize count)
-{
-  gsize channels = format->channels;
-  gsize next = channels < 3 ? 0 : 1;
-  float *values = (float *)pixels;
-
-  if (format->to_float)
-    babl_process (format->to_float, stored, values, (long)count);
-  else if (!format->curve)
-    memcpy (values, stored, count * format->pixel_bytes);
-  for (gsize i = count; i-- > 0;)
-    {
-      gsize at = i * channels;
-      Rgba pixel;
-
-      for (gsize c = 0; c < 3; c++)
-        pixel[c]
-            = format->curve ? format->curve->decode[stored[at + c * next]] : values[at + c * next];
-      pixel[3] = !format->has_alpha ? 1.0F
-                 : format->curve    ? acuity_decode_alpha (stored[at + channels - 1])
-                                    : values[at + channels - 1];
-      memcpy (pixels[i], pixel, sizeof pixel);
-    }
-}
-
-static gboolean
-is_visible (const Rgba pixel)
-{
-  return pixel[3] >= 0.25F && acuity_is_finite (pixel[0] + pixel[1] + pixel[2]);
-}
-
 static void
 read_cutting (AcuityCutting *cutting, const AcuitySurface *source)
 {
@@ -154,7 +121,7 @@ sample_tones (Cutter *cutter, int side, gsize pixel_bytes, const AcuityMatrix *f
       memcpy (stored + i * pixel_bytes, patch->cuttings[side].stored + index * pixel_bytes,
               pixel_bytes);
     }
-  decode (cutter->formats[side], stored, cutter->samples[side], TONE_SAMPLES);
+  acuity_study_decode (cutter->studies[side], stored, cutter->samples[side], TONE_SAMPLES);
 }
 
 static void
@@ -169,7 +136,7 @@ match_channels (int start, int end, gpointer data)
       int count = 0;
 
       for (int i = 0; i < TONE_SAMPLES; i++)
-        if (is_visible (cutter->samples[0][i]) && is_visible (cutter->samples[1][i]))
+        if (acuity_rgba_is_visible (cutter->samples[0][i]) && acuity_rgba_is_visible (cutter->samples[1][i]))
           {
             fixed[count] = cutter->samples[0][i][c];
             moving[count++] = cutter->samples[1][i][c];
@@ -184,7 +151,7 @@ make_grey (int start, int end, gpointer data)
 {
   const Cutter *cutter = data;
   const GArray *patches = cutter->patches;
-  g_autofree Rgba *pixels = g_new (Rgba, (gsize)LONGEST_CUTTING * LONGEST_CUTTING);
+  g_autofree AcuityRgba *pixels = g_new (AcuityRgba, (gsize)LONGEST_CUTTING * LONGEST_CUTTING);
 
   for (int index = start; index < end; index++)
     for (int side = 0; side < 2; side++)
@@ -193,16 +160,39 @@ make_grey (int start, int end, gpointer data)
         const AcuityTones *tones = cutter->tones[side];
         int count = cutting->rect.width * cutting->rect.height;
 
-        decode (cutter->formats[side], cutting->stored, pixels, count);
+        acuity_study_decode (cutter->studies[side], cutting->stored, pixels, count);
         g_clear_pointer (&cutting->stored, g_free);
         cutting->grey = g_new (float, count);
         for (int i = 0; i < count; i++)
-          cutting->grey[i] = is_visible (pixels[i])
+          cutting->grey[i] = acuity_rgba_is_visible (pixels[i])
                                  ? acuity_tones_apply (&tones[0], pixels[i][0])
                                        + acuity_tones_apply (&tones[1], pixels[i][1])
                                        + acuity_tones_apply (&tones[2], pixels[i][2])
                                  : NAN;
       }
+}
+
+/* Without memory for that, they stay. */
+static void
+remove_hot_pixels (int start, int end, gpointer data)
+{
+  const GArray *patches = data;
+
+  for (int i = 2 * start; i < 2 * end; i++)
+    {
+      const AcuityCutting *cutting = &PATCH (i / 2)->cuttings[i % 2];
+      const AcuityRect rect = cutting->rect;
+      g_auto (AcuityPlane) plane = acuity_plane_new (rect.width, rect.height, NULL);
+      g_auto (AcuityPlane) spare = acuity_plane_new (rect.width, rect.height, NULL);
+
+      if (!plane.memory || !spare.memory)
+        continue;
+      for (gsize y = 0; y < (gsize)rect.height; y++)
+        memcpy (acuity_plane_row (&plane, y), cutting->grey + y * rect.width, rect.width * sizeof (float));
+      acuity_window_remove_points (HOT_RADIUS, &plane, &spare, &plane, 1);
+      for (gsize y = 0; y < (gsize)rect.height; y++)
+        memcpy (cutting->grey + y * rect.width, acuity_plane_row (&plane, y), rect.width * sizeof (float));
+    }
 }
 
 static void
@@ -215,19 +205,19 @@ patch_clear (gpointer data)
 }
 
 GArray *
-acuity_patches_cut (const AcuityStudy *const studies[2], const AcuityMatrix *forth, int threads)
+acuity_patches_cut (const AcuityStudy *const studies[2], const AcuityMatrix *forth, const AcuityRect *body, int threads)
 {
   GArray *patches = g_array_new (FALSE, FALSE, sizeof (AcuityPatchPair));
-  g_autofree Rgba *samples = g_new (Rgba, (gsize)2 * TONE_SAMPLES);
+  g_autofree AcuityRgba *samples = g_new (AcuityRgba, (gsize)2 * TONE_SAMPLES);
   g_autofree Cutter *cutter = g_new (Cutter, 1);
 
   g_array_set_clear_func (patches, patch_clear);
-  place_patches (patches, studies, forth);
+  place_patches (patches, studies, forth, body ? *body : studies[ACUITY_FIXED]->rect);
   if (patches->len == 0)
     return patches;
 
   *cutter = (Cutter){ patches,
-                      { studies[0]->format, studies[1]->format },
+                      studies,
                       { samples, samples + TONE_SAMPLES } };
   for (int side = 0; side < 2; side++)
     {
@@ -239,5 +229,7 @@ acuity_patches_cut (const AcuityStudy *const studies[2], const AcuityMatrix *for
     }
   acuity_parallel (threads, 3, match_channels, cutter);
   acuity_parallel (threads, patches->len, make_grey, cutter);
+  if (body)
+    acuity_parallel (threads, patches->len, remove_hot_pixels, patches);
   return patches;
 }

@@ -5,6 +5,7 @@
 #include "core/filters/align/refine.h"
 
 #include "core/filters/align/patches.h"
+#include "core/four.h"
 #include "core/median.h"
 #include "core/parallel.h"
 
@@ -20,9 +21,6 @@
 /* After the blur, this many pixels share their noise. */
 #define NOISE_AREA 16.0
 
-typedef float Four __attribute__ ((vector_size (16)));
-typedef float FourAnywhere __attribute__ ((vector_size (16), aligned (4), may_alias));
-
 /* A square without the outer part of its rim, with a mean of 0 and a variance of 1. */
 typedef struct
 {
@@ -36,6 +34,7 @@ typedef struct
   AcuityPair pair;
   AcuitySymmetric covariance;
   double correlation; /* NaN where a texture is flat or hidden. */
+  double sharpness; /* The moving texture's squared gradients, over the fixed one's. */
   gboolean is_valid;
 } Shift;
 
@@ -50,22 +49,13 @@ typedef struct
 
 /* ---- One patch ---- */
 
-/* The cubic B-spline. It blurs alike at every phase, where a kernel that interpolates would draw
- * the fit towards whole or half pixels. */
-static inline Four
-spline (float t)
-{
-  return (((Four){ -1, 3, -3, 1 } * t + (Four){ 3, -6, 3, 0 }) * t + (Four){ -3, 0, 3, 0 }) * t
-         + (Four){ 1, 4, 1, 0 };
-}
-
 /* FALSE where the square has left the cutting. */
 static gboolean
 sample (const AcuityCutting *cutting, AcuityRect square, const AcuityMatrix *matrix,
         float values[SIDE][SIDE])
 {
   AcuityRect rect = cutting->rect;
-  gsize pitch = rect.width;
+  ptrdiff_t pitch = rect.width;
   AcuityMatrix to_taps
       = acuity_matrix_multiply (acuity_matrix_shift (-rect.x - 1.5, -rect.y - 1.5), *matrix);
 
@@ -85,20 +75,12 @@ sample (const AcuityCutting *cutting, AcuityRect square, const AcuityMatrix *mat
       for (int x = 0; x < SIDE; x++)
         {
           const float *first;
-          Four weights;
-          Four sum;
 
           if (!(across[x] >= 0 && across[x] < rect.width - 3 && down[x] >= 0
                 && down[x] < rect.height - 3))
             return FALSE;
           first = cutting->grey + (int)down[x] * pitch + (int)across[x];
-          weights = spline (down[x] - (int)down[x]);
-          sum = weights[0] * *(const FourAnywhere *)first
-                + weights[1] * *(const FourAnywhere *)(first + pitch)
-                + weights[2] * *(const FourAnywhere *)(first + 2 * pitch)
-                + weights[3] * *(const FourAnywhere *)(first + 3 * pitch);
-          sum *= spline (across[x] - (int)across[x]);
-          values[y][x] = (sum[0] + sum[1]) + (sum[2] + sum[3]);
+          values[y][x] = acuity_spline_sample (first, pitch, across[x] - (int)across[x], down[x] - (int)down[x]);
         }
     }
   return TRUE;
@@ -151,14 +133,14 @@ invert (AcuitySymmetric m)
   return (AcuitySymmetric){ m.yy / determinant, -m.xy / determinant, m.xx / determinant };
 }
 
-static inline Four
+static inline AcuityFour
 four_at (const Texture *texture, int x, int y)
 {
-  return *(const FourAnywhere *)&texture->at[y][x];
+  return acuity_four_at (&texture->at[y][x]);
 }
 
 static inline double
-total (Four sum)
+total (AcuityFour sum)
 {
   return (double)sum[0] + sum[1] + sum[2] + sum[3];
 }
@@ -168,26 +150,30 @@ total (Four sum)
 static void
 compare (const Texture *a, const Texture *b, Shift *shift, AcuityPoint *offset)
 {
-  Four xx = { 0 }, xy = { 0 }, yy = { 0 }, pull_x = { 0 }, pull_y = { 0 }, squares = { 0 };
+  AcuityFour xx = { 0 }, xy = { 0 }, yy = { 0 }, pull_x = { 0 }, pull_y = { 0 }, squares = { 0 };
+  AcuityFour details[2] = { { 0 } };
   AcuitySymmetric curvature;
   double noise, trace, gap, lift;
 
   for (int y = 1; y < BLURRED - 1; y++)
     for (int x = 1; x < BLURRED - 1; x += 4)
       {
-        Four ax = four_at (a, x + 1, y) - four_at (a, x - 1, y);
-        Four ay = four_at (a, x, y + 1) - four_at (a, x, y - 1);
-        Four bx = four_at (b, x + 1, y) - four_at (b, x - 1, y);
-        Four by = four_at (b, x, y + 1) - four_at (b, x, y - 1);
-        Four difference = four_at (a, x, y) - four_at (b, x, y);
+        AcuityFour ax = four_at (a, x + 1, y) - four_at (a, x - 1, y);
+        AcuityFour ay = four_at (a, x, y + 1) - four_at (a, x, y - 1);
+        AcuityFour bx = four_at (b, x + 1, y) - four_at (b, x - 1, y);
+        AcuityFour by = four_at (b, x, y + 1) - four_at (b, x, y - 1);
+        AcuityFour difference = four_at (a, x, y) - four_at (b, x, y);
 
         xx += ax * bx;
         xy += ax * by + ay * bx;
         yy += ay * by;
         pull_x += (ax + bx) * difference;
         pull_y += (ay + by) * difference;
+        details[0] += ax * ax + ay * ay;
+        details[1] += bx * bx + by * by;
         squares += difference * difference;
       }
+  shift->sharpness = total (details[1]) / total (details[0]);
   shift->correlation = 1 - total (squares) / (2 * CORE_PIXELS);
   curvature = (AcuitySymmetric){ total (xx) / 4, total (xy) / 8, total (yy) / 4 };
 
@@ -312,31 +298,58 @@ agreement (const Shift *shifts, int count)
   return compared > 0 ? (double)good / compared : 1;
 }
 
+static double
+sharpness (const Shift *shifts, int count)
+{
+  g_autofree double *ratios = g_new (double, count);
+  int used = 0;
+
+  for (int i = 0; i < count; i++)
+    if (shifts[i].correlation > GOOD_CORRELATION && isfinite (shifts[i].sharpness))
+      ratios[used++] = shifts[i].sharpness;
+  return used > 0 ? log (acuity_median (ratios, used)) : NAN;
+}
+
+static void
+sum_up (const Shift *shifts, int count, AcuityRefinement *refinement)
+{
+  int compared = 0;
+
+  for (int i = 0; i < count; i++)
+    {
+      if (shifts[i].correlation > LEAST_CORRELATION)
+        refinement->likeness -= log (1.0001 - shifts[i].correlation);
+      compared += isfinite (shifts[i].correlation) != 0;
+      if (shifts[i].is_valid && shifts[i].correlation > GOOD_CORRELATION
+          && refinement->count * count <= i * ACUITY_PAIRS_SHOWN)
+        refinement->some[refinement->count++]
+            = (AcuityPair){ shifts[i].pair.from, shifts[i].pair.to, { 1, 0, 1 } };
+    }
+  refinement->likeness /= MAX (compared, 1);
+}
+
 /* The longest way that a corner goes there by one map and back by the other. */
 static double
 disagreement (const AcuityMatrix *forth, const AcuityMatrix *back, AcuityRect rect)
 {
-  AcuityMatrix both = acuity_matrix_multiply (*back, *forth);
-  double worst = 0;
+  const AcuityMatrix both = acuity_matrix_multiply (*back, *forth);
+  const AcuityMatrix identity = acuity_matrix_shift (0, 0);
 
-  for (int i = 0; i < 4; i++)
-    worst = fmax (
-        worst, acuity_squared_distance (acuity_matrix_apply (&both, acuity_rect_corner (rect, i)),
-                                        acuity_rect_corner (rect, i)));
-  return sqrt (worst);
+  return acuity_matrix_distance (&both, &identity, rect);
 }
 
 /* The matrices lead from the moving frame to the fixed one. */
 static AcuityRefinement
-refine (AcuityModel model, const AcuityStudy *const studies[2], AcuityMatrix back, int threads)
+refine (AcuityModel model, const AcuityStudy *const studies[2], AcuityMatrix back, const AcuityRect *body, int threads)
 {
   AcuityMatrix forth = acuity_matrix_invert (back);
-  g_autoptr (GArray) patches = acuity_patches_cut (studies, &forth, threads);
+  g_autoptr (GArray) patches = acuity_patches_cut (studies, &forth, body, threads);
   int count = patches->len;
   g_autofree Texture *fixed = g_new (Texture, count);
   g_autofree Shift *first = g_new (Shift, count);
   g_autofree Shift *last = g_new (Shift, count);
   Round round = { patches, fixed, first, forth, TRUE };
+  AcuityRefinement refinement;
   gboolean ok;
 
   acuity_parallel (threads, count, measure_patches, &round);
@@ -346,25 +359,30 @@ refine (AcuityModel model, const AcuityStudy *const studies[2], AcuityMatrix bac
       round = (Round){ patches, fixed, last, acuity_matrix_invert (back) };
       acuity_parallel (threads, count, measure_patches, &round);
       ok = fit_shifts (model, last, count, &back);
-      if (disagreement (&round.forth, &back, studies[ACUITY_FIXED]->rect) < SETTLED)
+      if (disagreement (&round.forth, &back, body ? *body : studies[ACUITY_FIXED]->rect) < SETTLED)
         break;
     }
-  return (AcuityRefinement){ back, ok && correlates_better (last, first, count),
-                             agreement (round.shifts, count) };
+  refinement = (AcuityRefinement){ back, ok && correlates_better (last, first, count),
+                                   agreement (round.shifts, count), sharpness (round.shifts, count) };
+  sum_up (round.shifts, count, &refinement);
+  return refinement;
 }
 
 /* A frame of clearly finer pixels is the fixed one: sampling it would skip some of them. */
 AcuityRefinement
 acuity_refine (AcuityModel model, const AcuityStudy *from, const AcuityStudy *to,
-               AcuityMatrix matrix, int threads)
+               AcuityMatrix matrix, const AcuityRect *bodies, int threads)
 {
   AcuityPoint centre = { from->rect.width / 2.0, from->rect.height / 2.0 };
   AcuityRefinement refinement;
 
   if (acuity_matrix_area_scale (&matrix, centre) > 0.8)
-    return refine (model, (const AcuityStudy *[]){ to, from }, matrix, threads);
+    return refine (model, (const AcuityStudy *[]){ to, from }, matrix, bodies ? &bodies[1] : NULL, threads);
   refinement
-      = refine (model, (const AcuityStudy *[]){ from, to }, acuity_matrix_invert (matrix), threads);
+      = refine (model, (const AcuityStudy *[]){ from, to }, acuity_matrix_invert (matrix), bodies, threads);
   refinement.matrix = acuity_matrix_invert (refinement.matrix);
+  refinement.sharpness = -refinement.sharpness;
+  for (AcuityPair *pair = refinement.some; pair < refinement.some + refinement.count; pair++)
+    *pair = (AcuityPair){ pair->to, pair->from, pair->weight };
   return refinement;
 }

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/filters/align/stages.h"
+#include "core/lib/flow/field.h"
 
 /* A picture that shrinks by less keeps the plain kernel. */
 #define LEAST_STRETCH 1.15
@@ -94,9 +95,11 @@ static AcuityRect
 footprint (const Resampler *resampler, AcuityRect tile)
 {
   AcuityRect whole = { 0, 0, resampler->source->width, resampler->source->height };
-  AcuityRect bounds = is_outside (resampler, tile)
+  const AcuityField *field = &resampler->warp.field;
+  AcuityRect moved = field->nudges ? acuity_field_bounds (field, tile) : tile;
+  AcuityRect bounds = is_outside (resampler, moved)
                           ? (AcuityRect){ 0 }
-                          : acuity_matrix_bounds (&resampler->back, tile, whole);
+                          : acuity_matrix_bounds (&resampler->back, moved, whole);
   int reach = resampler->reach;
 
   return (AcuityRect){ bounds.x - reach, bounds.y - reach, MAX (bounds.width, 0) + 2 * reach,
@@ -116,7 +119,12 @@ needs (const AcuityPlan *plan, AcuityRect tile, int input)
 static gsize
 scratch_bytes (const AcuityPlan *plan, int width, int height)
 {
-  return acuity_image_bytes (width, height, plan->format->channels) + sizeof (AcuityLanczos);
+  const AcuityField *field = &((const Resampler *)plan)->warp.field;
+  const gsize nodes
+      = field->nudges ? (gsize)(width / field->spacing + 3) * (height / field->spacing + 3) : 0;
+
+  return acuity_image_bytes (width, height, plan->format->channels) + sizeof (AcuityLanczos)
+         + nodes * sizeof (AcuityNudge);
 }
 
 static void
@@ -132,6 +140,19 @@ warp_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
   warp.to_y = tile->rect.y;
   acuity_align_stages (lane->backend)->warp (lane, &warp);
   acuity_pack_from (lane, &warp.to, plan->format, tile->output);
+}
+
+static AcuityField
+place_field (const AcuityTask *task)
+{
+  const int frame = ((const AcuityResampleSettings *)task->settings)->frame;
+  AcuityField field = { NULL };
+
+  if (task->facts)
+    field = ((const AcuityField *)g_bytes_get_data (task->facts, NULL))[frame];
+  field.x -= task->sink.x;
+  field.y -= task->sink.y;
+  return field;
 }
 
 static gboolean
@@ -150,7 +171,8 @@ prepare (AcuityWork *work, GError **error)
   self->back = acuity_matrix_invert (self->forth);
   self->warp = (AcuityWarp){ .width = self->source->width,
                              .height = self->source->height,
-                             .stretch = choose_stretch (self),
+.field = place_field (task),
+.stretch = choose_stretch (self),
                              .lanczos = g_once (&lanczos, lanczos_new, NULL) };
   memcpy (self->warp.back, self->back.m, sizeof self->warp.back);
   self->reach = (int)ceilf (ACUITY_LOBES * self->warp.stretch) + 1;
@@ -176,7 +198,10 @@ plan_tiles (AcuityWork *work, const AcuityJob *job)
   AcuityPlan *plan = &work->plan;
   g_autoptr (GArray) tiles = g_array_new (FALSE, FALSE, sizeof (AcuityRect));
   int halvings = (int)fmax (log2 (steepest (self)), 0);
-  int side = MAX ((plan->backend->is_gpu ? 640 : 256) >> halvings, 16);
+  /* Under a far-reaching field, small tiles would read mostly margins. */
+  int usual = CLAMP (acuity_round_up ((int)acuity_field_reach (&self->warp.field), 128),
+                     plan->backend->is_gpu ? 640 : 256, 1024);
+  int side = MAX (usual >> halvings, 16);
 
   plan->tile_width = job->tile_width ? job->tile_width : side;
   plan->tile_height = job->tile_height ? job->tile_height : side;

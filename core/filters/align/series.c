@@ -1,7 +1,9 @@
 #include "core/filters/align/series.h"
 
 #include "core/error.h"
+#include "core/filters/align/basis.h"
 #include "core/lane.h"
+#include "core/memory.h"
 
 /* How many aligned frames, from the nearest on, a frame is tried with besides the reference. */
 #define MOST_PARTNERS 12
@@ -9,6 +11,12 @@
  * neighbour's must have this many times more, since errors add up along a chain. */
 #define STRONG_SHARE 0.1
 #define CHAIN_ADVANTAGE 3
+
+/* A field has a node for every few pixels, and fewer where all fields would take more than this. */
+#define MOST_NODES 800000
+#define FIELD_BYTES ((gsize)128 << 20)
+/* Besides the reference's: in a chain, a frame's partner had its turn two before. */
+#define GREYS_KEPT 2
 
 /* For a frame, and for each of its pixels. */
 #define CPU_FRAME_SECONDS 0.5
@@ -23,6 +31,9 @@ struct AcuitySeries
 
   int reference; /* Of the alignments; -1 while there are none. */
   AcuityModel model;
+  AcuityLocalRule local;
+
+  AcuityField fields[];
 };
 
 typedef struct
@@ -32,6 +43,7 @@ typedef struct
   AcuityLane *lane;
   guint8 *tried; /* For each frame and partner. */
   int studied;
+  int greys[GREYS_KEPT], turns; /* The last frames to have their turn. */
 } Run;
 
 static void
@@ -40,15 +52,16 @@ reset (AcuitySeries *series)
   for (int i = 0; i < series->count; i++)
     {
       g_clear_pointer (&series->alignments[i].matches, g_array_unref);
-      series->alignments[i]
-          = (AcuityAlignment){ ACUITY_VERDICT_BLANK, acuity_matrix_shift (0, 0), -1 };
+      acuity_field_clear (&series->fields[i]);
+      series->alignments[i] = (AcuityAlignment){ ACUITY_VERDICT_BLANK, acuity_matrix_shift (0, 0),
+                                                 -1, .sharpness = NAN, .ground = acuity_matrix_shift (0, 0) };
     }
 }
 
 AcuitySeries *
 acuity_series_new (const AcuityLayer *frames, int count)
 {
-  AcuitySeries *series = g_new (AcuitySeries, 1);
+  AcuitySeries *series = g_malloc0 (sizeof *series + count * sizeof *series->fields);
 
   *series
       = (AcuitySeries){ count, g_new (AcuityStudy, count), g_new0 (AcuityAlignment, count), -1 };
@@ -68,6 +81,20 @@ acuity_series_free (AcuitySeries *series)
   g_free (series);
 }
 
+GBytes *
+acuity_series_to_bytes (AcuitySeries *series)
+{
+  return g_bytes_new_with_free_func (series->fields, series->count * sizeof *series->fields,
+                                     (GDestroyNotify)acuity_series_free, series);
+}
+
+AcuitySeries *
+acuity_series_of_bytes (GBytes *bytes)
+{
+  return G_STRUCT_MEMBER_P (g_bytes_get_data (bytes, NULL),
+                            -G_STRUCT_OFFSET (AcuitySeries, fields));
+}
+
 /* ---- One frame ---- */
 
 static void
@@ -80,14 +107,14 @@ report (double unused, gpointer data)
 
 /* Just before its first use, so that the refinement finds its pixels in the surface's cache. */
 static gboolean
-study (Run *run, int frame)
+study (Run *run, int frame, gboolean needs_grey)
 {
   AcuityStudy *own = &run->series->studies[frame];
   AcuityJob job = *run->job;
 
   job.progress = report;
   job.progress_data = run;
-  if (acuity_lane_poll (run->lane) && !own->keypoints)
+  if (acuity_lane_poll (run->lane) && (!own->keypoints || (needs_grey && !own->grey)))
     acuity_study_make (own, run->lane->backend, &job, &run->lane->error);
   return acuity_lane_ok (run->lane);
 }
@@ -119,12 +146,40 @@ try_link (Run *run, int frame, int partner, AcuityLink *link)
     return 0;
   *tried = TRUE;
   report (0, run);
-  *link = acuity_link_find (run->lane, series->model, &series->studies[frame],
+  *link = acuity_basis_link (run->lane, series->model, &series->studies[frame],
                             &series->studies[partner]);
   if (link->verdict == ACUITY_VERDICT_ALIGNED)
     return link->inliers->len;
   *verdict = MAX (*verdict, link->verdict);
   return 0;
+}
+
+static AcuityPose
+pose_of (const AcuitySeries *series, int frame)
+{
+  return (AcuityPose){ &series->studies[frame], series->alignments[frame].matrix,
+                       series->fields[frame] };
+}
+
+/* Against its partner as that will be, so that fields add up along a chain. */
+static void
+warp_locally (Run *run, int frame, const AcuityLink *link)
+{
+  AcuitySeries *series = run->series;
+  AcuityAlignment *alignment = &series->alignments[frame];
+  const AcuityLocalTask task = {
+    &series->studies[series->reference],
+    { pose_of (series, alignment->partner), pose_of (series, frame) },
+    link,
+    alignment->matches,
+    alignment->ground,
+    series->local == ACUITY_LOCAL_AUTO,
+    (int)MIN (FIELD_BYTES / sizeof (AcuityNudge) / series->count, MOST_NODES),
+  };
+
+  if (study (run, frame, TRUE) && study (run, alignment->partner, TRUE))
+    acuity_local_find (&task, run->job, &series->fields[frame], &alignment->local,
+                       &run->lane->error);
 }
 
 /* Refines the link, and follows it on to the reference. */
@@ -155,8 +210,14 @@ accept (Run *run, int frame, int partner, AcuityLink *link)
     link->inliers->len,
     acuity_link_residual (link),
     link->is_refined,
-    g_array_ref (link->inliers),
+    series->alignments[partner].sharpness + link->sharpness,
+    link->basis,
+    .matches = g_array_ref (link->inliers),
   };
+  alignment->ground = acuity_matrix_multiply (
+      acuity_matrix_multiply (series->alignments[partner].ground, acuity_matrix_shift (to->frame.x, to->frame.y)),
+      acuity_matrix_multiply (link->basis == ACUITY_BY_STARS ? link->ground : link->matrix,
+                              acuity_matrix_shift (-from->frame.x, -from->frame.y)));
   for (int i = 0; i < alignment->inliers; i++)
     {
       AcuityPair *pair = &g_array_index (alignment->matches, AcuityPair, i);
@@ -164,6 +225,8 @@ accept (Run *run, int frame, int partner, AcuityLink *link)
       pair->from = (AcuityPoint){ pair->from.x + from->frame.x, pair->from.y + from->frame.y };
       pair->to = acuity_matrix_apply (&onwards, pair->to);
     }
+  if (series->local != ACUITY_LOCAL_OFF)
+    warp_locally (run, frame, link);
   return TRUE;
 }
 
@@ -178,7 +241,7 @@ align_frame (Run *run, int frame)
       = MIN (series->studies[frame].keypoints->count, series->studies[reference].keypoints->count);
   int partners = 0;
 
-  if (inliers > STRONG_SHARE * points)
+  if (inliers > STRONG_SHARE * points || (inliers > 0 && direct.basis != ACUITY_BY_KEYPOINTS))
     {
       if (accept (run, frame, reference, &direct))
         return TRUE;
@@ -202,6 +265,21 @@ align_frame (Run *run, int frame)
 
 /* ---- All frames ---- */
 
+static void
+keep_greys (Run *run, int frame)
+{
+  run->greys[run->turns++ % GREYS_KEPT] = frame;
+  for (int i = 0; i < run->series->count; i++)
+    {
+      gboolean is_kept = i == run->series->reference;
+
+      for (int k = 0; k < MIN (run->turns, GREYS_KEPT); k++)
+        is_kept |= i == run->greys[k];
+      if (!is_kept)
+        acuity_study_drop_grey (&run->series->studies[i]);
+    }
+}
+
 /* Outwards from the reference, and again while that gives the frames that are left new partners. */
 static void
 align_frames (Run *run)
@@ -217,9 +295,10 @@ align_frames (Run *run)
 
           if (frame < 0 || frame >= series->count || is_aligned (series, frame))
             continue;
-          if (!study (run, frame))
+          if (!study (run, frame, FALSE))
             return;
           again |= align_frame (run, frame);
+          keep_greys (run, frame);
           run->studied = MIN (run->studied + 1, series->count);
         }
     }
@@ -252,13 +331,16 @@ align_all (AcuitySeries *series, const AcuityBackend *backend, const AcuityJob *
   lane->threads = job->threads;
   lane->cancellable = job->cancellable;
   reset (series);
-  if (study (&run, series->reference))
+  if (study (&run, series->reference, FALSE))
     {
       reference->verdict = ACUITY_VERDICT_ALIGNED;
-      reference->inliers = series->studies[series->reference].keypoints->count;
+      reference->inliers = MAX (series->studies[series->reference].keypoints->count, 1);
+      reference->sharpness = 0;
       run.studied++;
       align_frames (&run);
     }
+  for (int i = 0; i < series->count; i++)
+    acuity_study_drop_grey (&series->studies[i]);
   return acuity_lane_check (lane, error);
 }
 
@@ -266,10 +348,11 @@ const AcuityAlignment *
 acuity_series_align (AcuitySeries *series, const AcuityBackend *backend,
                      const AcuityAlignSettings *settings, const AcuityJob *job, GError **error)
 {
-  if (series->reference == settings->reference && series->model == (AcuityModel)settings->model)
+  if (series->reference == settings->reference && series->model == (AcuityModel)settings->model && series->local == (AcuityLocalRule)settings->local)
     return series->alignments;
   series->reference = settings->reference;
   series->model = settings->model;
+  series->local = settings->local;
   if (align_all (series, backend, job, error))
     return series->alignments;
   series->reference = -1;

@@ -19,6 +19,13 @@ static const AcuityChoice canvases[] = {
   { NULL },
 };
 
+static const AcuityChoice locals[] = {
+  [ACUITY_LOCAL_AUTO] = { "auto", N_ ("Where it fits better") },
+  [ACUITY_LOCAL_ON] = { "on", N_ ("Always") },
+  [ACUITY_LOCAL_OFF] = { "off", N_ ("Never") },
+  { NULL },
+};
+
 #define AT(field) .offset = offsetof (AcuityAlignSettings, field)
 
 const AcuityParam acuity_align_params[] = {
@@ -35,5 +42,9 @@ const AcuityParam acuity_align_params[] = {
     N_ ("Marks the points that each fit rests on, and where they came from"), ACUITY_PARAM_BOOLEAN,
     AT (show_matches), FALSE },
   ACUITY_PARAM_DEVICE (AcuityAlignSettings),
+  { "local", N_ ("Warp locall_y"),
+    N_ ("Moves each part of a layer by itself, for parallax, lens distortion, a rolling shutter, "
+        "or the ground under a turning sky"),
+    ACUITY_PARAM_CHOICE, AT (local), .choices = locals },
   { NULL },
 };

@@ -19,12 +19,20 @@ typedef enum
   ACUITY_CANVAS_EXPAND,
 } AcuityCanvasRule;
 
+typedef enum
+{
+  ACUITY_LOCAL_AUTO,
+  ACUITY_LOCAL_ON,
+  ACUITY_LOCAL_OFF,
+} AcuityLocalRule;
+
 typedef struct
 {
   int model;  /* AcuityModel */
   int canvas; /* AcuityCanvasRule */
   gboolean apply, show_matches;
   int device; /* AcuityDevice */
+  int local;  /* AcuityLocalRule */
 
   int reference; /* No parameter: the index of the frame that stays in place. */
 } AcuityAlignSettings;

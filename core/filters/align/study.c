@@ -1,6 +1,8 @@
 #include "core/filters/align/study.h"
 
+#include "core/filters/align/sky/survey.h"
 #include "core/filters/align/stages.h"
+#include "core/pixel-formulas.h"
 #include "core/lib/sift/sift.h"
 #include "core/tiler.h"
 
@@ -114,6 +116,9 @@ acuity_study_init (AcuityStudy *study, const AcuityLayer *frame)
       format->to_float = babl_fish (frame->format, acuity_encoded_format (frame->format));
     }
   *study = (AcuityStudy){ *frame, format, { 0, 0, frame->surface->width, frame->surface->height } };
+  study->step = choose_step (study->rect);
+  study->width = study->rect.width / study->step;
+  study->height = study->rect.height / study->step;
 }
 
 void
@@ -121,35 +126,78 @@ acuity_study_clear (AcuityStudy *study)
 {
   g_clear_pointer (&study->format, acuity_format_free);
   g_clear_pointer (&study->keypoints, acuity_keypoints_free);
+  g_clear_pointer (&study->sky, g_free);
+  acuity_study_drop_grey (study);
+}
+
+void
+acuity_study_drop_grey (AcuityStudy *study)
+{
+  g_clear_pointer (&study->grey, acuity_host_release);
+}
+
+static gboolean
+find_points (AcuityStudy *study, const AcuityBackend *backend, const AcuitySurface *grey,
+             const AcuityJob *job, GError **error)
+{
+  AcuitySiftSettings settings = choose_settings (study->grey, (gsize)study->width * study->height);
+
+  study->keypoints = acuity_sift_find (
+      backend, &(AcuitySiftTarget){ grey, babl_format ("Y' float"), grey->held }, &settings, job,
+      error);
+  for (int i = 0; study->keypoints && i < study->keypoints->count; i++)
+    {
+      AcuityKeypoint *point = &study->keypoints->points[i];
+
+      point->x *= study->step;
+      point->y *= study->step;
+      point->scale *= study->step;
+    }
+  return study->keypoints != NULL;
 }
 
 gboolean
 acuity_study_make (AcuityStudy *study, const AcuityBackend *backend, const AcuityJob *job,
                    GError **error)
 {
-  int step = study->step = choose_step (study->rect);
-  int width = study->rect.width / step;
-  int height = study->rect.height / step;
-  float *pixels = acuity_host_allocate (sizeof (float) * width * height, error);
-  AcuitySurface grey = acuity_surface_for_memory (pixels, width, height, sizeof (float));
+  acuity_autorelease float *pixels
+      = acuity_host_allocate (sizeof (float) * study->width * study->height, error);
+  AcuitySurface grey
+      = acuity_surface_for_memory (pixels, study->width, study->height, sizeof (float));
 
-  if (pixels && reduce (study, backend, &grey, job, error))
+  acuity_study_drop_grey (study);
+  if (!pixels || !reduce (study, backend, &grey, job, error))
+    return FALSE;
+  study->grey = g_steal_pointer (&pixels);
+  if (!study->sky)
+    study->sky = acuity_sky_survey (study, job->threads);
+  return study->keypoints || find_points (study, backend, &grey, job, error);
+}
+
+/* `pixels` first takes the channels that the format has, and is filled out from its end. */
+void
+acuity_study_decode (const AcuityStudy *study, const guint8 *stored, AcuityRgba *pixels, gsize count)
+{
+  const AcuityFormat *format = study->format;
+  gsize channels = format->channels;
+  gsize next = channels < 3 ? 0 : 1;
+  float *values = (float *)pixels;
+
+  if (format->to_float)
+    babl_process (format->to_float, stored, values, (long)count);
+  else if (!format->curve)
+    memcpy (values, stored, count * format->pixel_bytes);
+  for (gsize i = count; i-- > 0;)
     {
-      AcuitySiftSettings settings = choose_settings (pixels, (gsize)width * height);
+      gsize at = i * channels;
+      AcuityRgba pixel;
 
-      study->keypoints = acuity_sift_find (
-          backend, &(AcuitySiftTarget){ &grey, babl_format ("Y' float"), grey.held }, &settings,
-          job, error);
+      for (gsize c = 0; c < 3; c++)
+        pixel[c]
+            = format->curve ? format->curve->decode[stored[at + c * next]] : values[at + c * next];
+      pixel[3] = !format->has_alpha ? 1.0F
+                 : format->curve    ? acuity_decode_alpha (stored[at + channels - 1])
+                                    : values[at + channels - 1];
+      memcpy (pixels[i], pixel, sizeof pixel);
     }
-  acuity_host_release (pixels);
-
-  for (int i = 0; study->keypoints && i < study->keypoints->count; i++)
-    {
-      AcuityKeypoint *point = &study->keypoints->points[i];
-
-      point->x *= step;
-      point->y *= step;
-      point->scale *= step;
-    }
-  return study->keypoints != NULL;
 }

@@ -1,0 +1,155 @@
+/* From coarse to fine, with patches on a grid, as in Kroeger and others' dense inverse search
+ * (2016). Here each patch also says how sure it is, and in which direction. */
+#include "core/lib/flow/flow.h"
+
+#include "core/error.h"
+#include "core/lib/flow/grid.h"
+#include "core/memory.h"
+
+#define MOST_LEVELS 16
+#define SHORTEST_SIDE T (SHORTEST, 40)
+#define SEARCH_RADIUS T (RADIUS, 2)
+#define MOST_NODES_TO_SEARCH T (SEARCHED, 8000)
+
+/* The flow is clearly better if, at some size, so many of the patches that are found would have
+ * had this much more residual without it. */
+#define CLEAR_SHARE 0.02
+#define CLEAR_PATCHES 12
+#define CLEAR_FACTOR T (CLEAR, 2.0F)
+#define LEAST_SHIFT 0.15F /* In pixels. */
+#define MOST_JUDGED 4000
+
+typedef struct
+{
+  AcuityPlane levels[MOST_LEVELS][2]; /* The first are the caller's. */
+  int count;
+} Pyramid;
+
+static void
+pyramid_clear (Pyramid *pyramid)
+{
+  for (int level = 1; level < MOST_LEVELS; level++)
+    for (int side = 0; side < 2; side++)
+      acuity_plane_clear (&pyramid->levels[level][side]);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pyramid, pyramid_clear)
+
+static gboolean
+is_small_enough (const AcuityPlane *plane, const AcuityFlowSettings *settings)
+{
+  return (gint64)plane->width * plane->height <= settings->most_nodes;
+}
+
+static gboolean
+build (Pyramid *pyramid, const AcuityFlowSettings *settings, int threads, GError **error)
+{
+  for (; pyramid->count < MOST_LEVELS; pyramid->count++)
+    {
+      const AcuityPlane *last = pyramid->levels[pyramid->count - 1];
+
+      if (MIN (last->width, last->height) < 2 * SHORTEST_SIDE && is_small_enough (last, settings))
+        break;
+      for (int side = 0; side < 2; side++)
+        {
+          pyramid->levels[pyramid->count][side] = acuity_plane_halve (&last[side], threads, error);
+          if (!pyramid->levels[pyramid->count][side].memory)
+            return FALSE;
+        }
+    }
+  return TRUE;
+}
+
+static gboolean
+solve (AcuityNodes *grid, GError **error)
+{
+  const gboolean is_coarse = grid->width * grid->height <= MOST_NODES_TO_SEARCH;
+
+  acuity_nodes_estimate_noise (grid);
+  for (int round = 0; round < (is_coarse ? T (CROUNDS, 3) : T (FROUNDS, 2)); round++)
+    {
+      acuity_nodes_search (grid, is_coarse && round == 0 ? SEARCH_RADIUS : 0);
+      if (is_coarse)
+        acuity_nodes_estimate_noise (grid);
+      acuity_nodes_measure (grid);
+      if (round > 0 && !acuity_nodes_sieve (grid, error))
+        return FALSE;
+      acuity_nodes_smooth (grid);
+    }
+  return TRUE;
+}
+
+static gboolean
+is_clearly_better (const AcuityNodes *grid)
+{
+  const int count = grid->width * grid->height;
+  const AcuityOffset none = { 0, 0 };
+  int found = 0;
+  int better = 0;
+
+  for (int i = 0; i < count; i += count / MOST_JUDGED + 1)
+    {
+      const AcuityNode *node = &grid->nodes[i];
+      float without;
+
+      found += node->is_found;
+      if (!node->is_found || acuity_offsets_apart (grid->flow[i], none) < LEAST_SHIFT * LEAST_SHIFT)
+        continue;
+      without = acuity_nodes_compare (grid, i % grid->width, i / grid->width, none, NULL).residual;
+      better += isfinite (without) && without > CLEAR_FACTOR * node->likeness.residual + grid->noise / 2;
+    }
+  if (T (DEBUG, 0))
+    {
+      int lost = 0;
+      for (int i = 0; i < count; i++) lost += grid->nodes[i].is_lost;
+      g_printerr ("%dx%d noise %.2f found %d better %d (%.3f) lost %.3f\n", grid->width, grid->height, 255 * sqrt (grid->noise), found, better, better / (found + 1e-9), lost / (double)count);
+    }
+  return better >= CLEAR_PATCHES && better >= CLEAR_SHARE * found;
+}
+
+static gboolean
+make_field (AcuityNodes *grid, const Pyramid *pyramid, const AcuityFlowSettings *settings,
+            AcuityField *field, GError **error)
+{
+  acuity_autorelease AcuityOffset *offsets = NULL;
+  const AcuityPlane *pictures;
+  int level = 0;
+
+  while (level + 1 < pyramid->count && !is_small_enough (pyramid->levels[level], settings))
+    level++;
+  pictures = pyramid->levels[level];
+  offsets = acuity_host_allocate (sizeof *offsets * pictures->width * pictures->height, error);
+  if (!offsets)
+    return FALSE;
+  acuity_nodes_take_sides (grid);
+  acuity_nodes_densify (grid, pictures, level, offsets);
+  *field = acuity_field_new (offsets, pictures->width, pictures->height, settings->step << level,
+                             error);
+  return field->nudges != NULL;
+}
+
+gboolean
+acuity_flow_find (const AcuityPlane pictures[2], const AcuityFlowSettings *settings,
+                  const AcuityJob *job, AcuityField *field, GError **error)
+{
+  g_auto (Pyramid) pyramid = { { { pictures[0], pictures[1] } }, 1 };
+  g_auto (AcuityNodes) grid = { NULL };
+  gboolean is_wanted = !settings->only_if_better;
+
+  *field = (AcuityField){ NULL };
+  if (!build (&pyramid, settings, job->threads, error))
+    return FALSE;
+  for (int level = pyramid.count - 1; level >= 0; level--)
+    {
+      g_auto (AcuityNodes) coarser = grid;
+
+      if (!acuity_nodes_init (&grid, pyramid.levels[level], coarser.nodes ? &coarser : NULL,
+level, job->threads, error)
+          || !solve (&grid, error))
+        return FALSE;
+      if (g_cancellable_is_cancelled (job->cancellable))
+        return acuity_cancel (error);
+      is_wanted = is_clearly_better (&grid) || is_wanted;
+    }
+  return !is_wanted || make_field (&grid, &pyramid, settings, field, error);
+}

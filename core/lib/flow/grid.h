@@ -1,0 +1,94 @@
+/* The flow at one size of the pictures: a grid of nodes, each the centre of a patch. */
+#pragma once
+
+#include "core/lib/flow/patch.h"
+#include "core/parallel.h"
+#include "core/lib/flow/tune.h"
+
+#define ACUITY_FLOW_STRIDE 6
+
+typedef struct
+{
+  float xx, xy, yy; /* An inverse covariance. */
+} AcuityCertainty;
+
+typedef struct
+{
+  AcuityLikeness likeness;
+  AcuityCertainty certainty; /* Of what the patch has measured. */
+  AcuityOffset aim;  /* That times the displacement that it has measured. */
+  AcuityCertainty old_certainty; /* What is left of the coarser size's say, and its flow. */
+  AcuityOffset old_flow;
+  float ties[2];     /* To the next node of its row, and of its column. */
+  gboolean was_lost; /* At the coarser size. */
+  gboolean is_lost;  /* What the fixed picture shows here was not found in the moving one. */
+  gboolean is_found; /* Where neither holds, the patch says too little. */
+} AcuityNode;
+
+typedef struct
+{
+  const AcuityPlane *pictures; /* The fixed and the moving one. */
+  int width, height, threads;
+  int level; /* How often the pictures were halved. */
+  AcuityNode *nodes;
+  AcuityOffset *flow, *spare;
+  int *labels; /* Scratch: two for each node. */
+  float noise; /* A usual residual. */
+  float contrast; /* The variance of the nodes' levels. */
+} AcuityNodes;
+
+/* Starts from the flow at half the size, or from none if `coarser` is NULL. */
+gboolean acuity_nodes_init (AcuityNodes *grid, const AcuityPlane pictures[2],
+                            const AcuityNodes *coarser, int level, int threads, GError **error);
+void acuity_nodes_clear (AcuityNodes *grid);
+
+/* The steps, in their order. */
+void acuity_nodes_estimate_noise (AcuityNodes *grid);
+/* Nodes try their neighbours' displacements, and those within `radius` pixels of their own. */
+void acuity_nodes_search (AcuityNodes *grid, int radius);
+/* Each patch says where it would go, how sure that is, and whether it is lost. */
+void acuity_nodes_measure (AcuityNodes *grid);
+/* Loses the nodes that contradict others, and gives all lost ones the flow around them. */
+gboolean acuity_nodes_sieve (AcuityNodes *grid, GError **error);
+/* The flow that best joins the patches' say with being smooth, except at edges. */
+void acuity_nodes_smooth (AcuityNodes *grid);
+/* Lost nodes between two motions take one of them. */
+void acuity_nodes_take_sides (AcuityNodes *grid);
+/* The flow of each pixel of `pictures`, which have the grid's size halved `halvings` times. */
+void acuity_nodes_densify (const AcuityNodes *grid, const AcuityPlane pictures[2], int halvings,
+                           AcuityOffset *offsets);
+
+/* Between the nodes, whose centres are whole numbers. */
+AcuityOffset acuity_offsets_between (const AcuityOffset *offsets, int width, int height, float x,
+                                     float y);
+
+static inline AcuityLikeness
+acuity_nodes_compare (const AcuityNodes *grid, int x, int y, AcuityOffset by, AcuitySlope *slope)
+{
+  const int rim = (ACUITY_FLOW_PATCH - ACUITY_FLOW_STRIDE) / 2;
+
+  return acuity_patch_compare (grid->pictures, x * ACUITY_FLOW_STRIDE - rim,
+                               y * ACUITY_FLOW_STRIDE - rim, by, slope);
+}
+
+static inline gboolean
+acuity_nodes_hold (const AcuityNodes *grid, int x, int y)
+{
+  return x >= 0 && x < grid->width && y >= 0 && y < grid->height;
+}
+
+/* For work of about a patch for each node. */
+static inline void
+acuity_nodes_share_rows (const AcuityNodes *grid, AcuityRangeFunc func, gpointer data)
+{
+  acuity_parallel (MIN (grid->threads, grid->width * grid->height / 256), grid->height, func, data);
+}
+
+/* Squared. */
+static inline float
+acuity_offsets_apart (AcuityOffset a, AcuityOffset b)
+{
+  return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AcuityNodes, acuity_nodes_clear)

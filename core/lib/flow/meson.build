@@ -1,0 +1,11 @@
+core_sources += files(
+  'dense.c',
+  'field.c',
+  'flow.c',
+  'grid.c',
+  'patch.c',
+  'plane.c',
+  'search.c',
+  'sieve.c',
+  'smooth.c',
+)
