@@ -39,7 +39,8 @@ typedef struct
   GimpDrawable **inputs; /* NULL stands for one that is missing. */
   int n_inputs;
   AcuityRect area;
-  gboolean keeps_facts; /* The last order had the same filter and inputs, or is this one's first step. */
+  gboolean
+      keeps_facts; /* The last order had the same filter and inputs, or is this one's first step. */
 } AcuityOrder;
 
 /* Returns the filter's reports, which may be none, or NULL after an error. `result` may be NULL. */

@@ -44,9 +44,10 @@ upload_field (AcuityLane *lane, const AcuityWarp *warp)
 
   field.held = acuity_field_nodes (
       &field, (AcuityRect){ warp->to_x, warp->to_y, warp->to.width, warp->to.height });
-  field.nudges = acuity_cuda_upload_rows (lane, acuity_field_nudges (&warp->field, field.held, 0),
-                                          warp->field.held.width * sizeof (AcuityNudge),
-                                          field.held.width * sizeof (AcuityNudge), field.held.height);
+  field.nudges
+      = acuity_cuda_upload_rows (lane, acuity_field_nudges (&warp->field, field.held, 0),
+                                 warp->field.held.width * sizeof (AcuityNudge),
+                                 field.held.width * sizeof (AcuityNudge), field.held.height);
   return field;
 }
 

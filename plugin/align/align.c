@@ -105,7 +105,7 @@ list_failures (const Task *task, GString *lines, GError **error)
         error, _ ("No layer could be aligned: the reference, \"%s\", has too little detail."),
         reference);
   return acuity_refuse (error, _ ("No layer could be aligned with \"%s\". %s"), reference,
-                           lines->str);
+                        lines->str);
 }
 
 static void

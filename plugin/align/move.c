@@ -26,11 +26,14 @@ add_parcel (AcuityMove *move, Parcel parcel, GimpDrawable *source, AcuityResampl
   settings.matrix = acuity_matrix_multiply (
       acuity_matrix_shift (-place.x, -place.y),
       acuity_matrix_multiply (settings.matrix, acuity_matrix_shift (old.x, old.y)));
-  reports = acuity_session_run (
-      move->session,
-      &(AcuityOrder){
-          &acuity_resample_filter, &settings, &source, 1, { 0, 0, place.width, place.height }, TRUE },
-      &parcel.result, job, error);
+  reports = acuity_session_run (move->session,
+                                &(AcuityOrder){ &acuity_resample_filter,
+                                                &settings,
+                                                &source,
+                                                1,
+                                                { 0, 0, place.width, place.height },
+                                                TRUE },
+                                &parcel.result, job, error);
   g_array_append_val (move->parcels, parcel);
   return reports != NULL;
 }
@@ -47,8 +50,8 @@ choose_source (AcuityMove *move, GimpLayer *layer)
 
 /* `model` has the format of an aligned layer. */
 static gboolean
-add_layer (AcuityMove *move, int frame, const AcuityAlignment *alignment,
-           GimpDrawable *model, AcuityDevice device, AcuityJob *job, GError **error)
+add_layer (AcuityMove *move, int frame, const AcuityAlignment *alignment, GimpDrawable *model,
+           AcuityDevice device, AcuityJob *job, GError **error)
 {
   const AcuityResampleSettings settings = { alignment->matrix, device, frame };
   GimpLayer *layer = move->roster->layers[frame];
@@ -85,8 +88,8 @@ acuity_move_prepare (AcuityMove *move, const AcuityAlignment *alignments,
                              &move->canvas, error);
   for (int i = 0; ok && i < roster->count; i++, stretch.start += stretch.share)
     if (i != move->reference && alignments[i].verdict == ACUITY_VERDICT_ALIGNED)
-      ok = add_layer (move, i, &alignments[i], GIMP_DRAWABLE (model),
-                      settings->device, &own_job, error);
+      ok = add_layer (move, i, &alignments[i], GIMP_DRAWABLE (model), settings->device, &own_job,
+                      error);
   /* A new corner of the canvas moves the reference too. */
   if (ok && (move->canvas.x != 0 || move->canvas.y != 0)
       && !acuity_find_move_lock (roster->layers[move->reference]))

@@ -19,7 +19,8 @@ typedef struct
 } AcuityMove;
 
 /* Resamples the layers and their masks, and changes nothing in the image. `move` has its session,
- * its roster and its `shown`, and the canvas as it is. The session's last order found the alignments. */
+ * its roster and its `shown`, and the canvas as it is. The session's last order found the
+ * alignments. */
 gboolean acuity_move_prepare (AcuityMove *move, const AcuityAlignment *alignments,
                               const AcuityAlignSettings *settings, AcuityJob *job, GError **error);
 /* Within an undo group. */

@@ -91,9 +91,9 @@ static gboolean
 read_alignment (AcuityCommand *command, GimpProcedure *aligner, const AcuityOptions *options,
                 GError **error)
 {
-  command->align |= acuity_options_has (options, "reference")
-                    || acuity_options_has (options, "model")
-                    || acuity_options_has (options, "canvas") || acuity_options_has (options, "local");
+  command->align
+      |= acuity_options_has (options, "reference") || acuity_options_has (options, "model")
+         || acuity_options_has (options, "canvas") || acuity_options_has (options, "local");
   command->alignment = gimp_procedure_create_config (aligner);
   return acuity_options_apply (options, command->alignment, command->layer_files, error);
 }

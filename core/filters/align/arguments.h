@@ -33,7 +33,7 @@ typedef struct
   AcuityImage from, to;           /* Colour times alpha, and straight colour. */
   int from_x, from_y, to_x, to_y; /* Where they lie in the source and in the result. */
   int width, height;              /* Of the whole source, whose edge pixels `from` repeats. */
-  AcuityField field; /* In the result, before `back`. */
+  AcuityField field;              /* In the result, before `back`. */
   double back[3][3];              /* From the result to the source. */
   float stretch;                  /* Of the kernel: more than 1 where the picture shrinks. */
   const AcuityLanczos *lanczos;

@@ -18,7 +18,8 @@ covered_part (AcuityRect frame, const AcuityAlignment *alignment)
 {
   const AcuityMargins lost = alignment->local.lost;
 
-  return acuity_rect_grow (frame, (AcuityMargins){ -lost.left, -lost.top, -lost.right, -lost.bottom });
+  return acuity_rect_grow (frame,
+                           (AcuityMargins){ -lost.left, -lost.top, -lost.right, -lost.bottom });
 }
 
 static AcuityRect
@@ -26,7 +27,8 @@ moved_bounds (AcuityRect frame, const AcuityAlignment *alignment)
 {
   const int far = 1 << 28;
 
-  return acuity_matrix_bounds (&alignment->matrix, acuity_rect_grow (frame, alignment->local.gained),
+  return acuity_matrix_bounds (&alignment->matrix,
+                               acuity_rect_grow (frame, alignment->local.gained),
                                (AcuityRect){ -far, -far, 2 * far, 2 * far });
 }
 
@@ -69,8 +71,8 @@ common_rect (AcuityRect old, const AcuityRect *frames, const AcuityAlignment *al
       spans[row] = (Span){ old.x, old.x + old.width };
       for (int i = 0; i < count; i++)
         if (alignments[i].verdict == ACUITY_VERDICT_ALIGNED)
-          narrow (&spans[row], old.y + MIN (row * step, old.height), covered_part (frames[i], &alignments[i]),
-                  &alignments[i].matrix);
+          narrow (&spans[row], old.y + MIN (row * step, old.height),
+                  covered_part (frames[i], &alignments[i]), &alignments[i].matrix);
     }
   for (int top = 0; top < rows; top++)
     for (int bottom = top + 1; bottom < rows; bottom++)

@@ -176,7 +176,8 @@ acuity_fit_uncertainty (AcuityModel model, const AcuityPair *pairs, int count,
     {
       Motions motions = motions_at (&system, acuity_rect_corner (rect, i));
 
-      worst = fmax (worst, acuity_normal_substitute (&system.normal, motions.x) + acuity_normal_substitute (&system.normal, motions.y));
+      worst = fmax (worst, acuity_normal_substitute (&system.normal, motions.x)
+                               + acuity_normal_substitute (&system.normal, motions.y));
     }
   return sqrt (worst);
 }

@@ -52,7 +52,8 @@ acuity_within (double value, double low, double high)
   return value < high ? value : high;
 }
 
-/* Places are rounded in the source's own coordinates, so that tiles have no say in them. `by` is the field's. */
+/* Places are rounded in the source's own coordinates, so that tiles have no say in them. `by` is
+ * the field's. */
 ACUITY_FORMULA AcuityWarpSpot
 acuity_warp_spot (const AcuityWarp *warp, int column, int row, AcuityOffset by)
 {

@@ -167,7 +167,8 @@ acuity_link_refine (AcuityLink *link, AcuityModel model, const AcuityStudy *from
     return;
   refinement = acuity_refine (model, from, to, link->matrix, NULL, threads);
   link->sharpness = refinement.sharpness;
-  if (acuity_link_extent (link, from->rect) < ACUITY_SMALL_EXTENT && refinement.agreement < LEAST_AGREEMENT)
+  if (acuity_link_extent (link, from->rect) < ACUITY_SMALL_EXTENT
+      && refinement.agreement < LEAST_AGREEMENT)
     link->verdict = ACUITY_VERDICT_DEGENERATE;
 
   link->is_refined = refinement.is_better

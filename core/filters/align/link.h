@@ -28,7 +28,8 @@ typedef struct
   GArray *inliers;   /* AcuityPair */
   gboolean is_rough; /* The model cannot follow the motion, and is the nearest to it. */
   gboolean is_refined;
-  double sharpness; /* Once refined: the logarithm of the ratio of the first frame's to the other's. */
+  double
+      sharpness; /* Once refined: the logarithm of the ratio of the first frame's to the other's. */
   AcuityBasis basis;
   /* Under stars: the way of the ground, if there is any; and whether more than stars has moved. */
   AcuityMatrix ground;

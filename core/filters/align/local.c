@@ -12,7 +12,8 @@
 
 /* Else the flow would follow hot pixels. */
 static gboolean
-leave_only_body (const AcuityLocalTask *task, const AcuityPlane pictures[2], int threads, GError **error)
+leave_only_body (const AcuityLocalTask *task, const AcuityPlane pictures[2], int threads,
+                 GError **error)
 {
   const AcuityStudy *partner = task->poses[0].study;
   const AcuityLayer *frame = &task->reference->frame;
@@ -47,7 +48,9 @@ find_flow (const AcuityLocalTask *task, const AcuityPose *own, const AcuityJob *
       = fixed.memory ? acuity_overlay_draw (own, task->reference, job->threads, error) : fixed;
   const AcuityPlane pictures[2] = { fixed, moving };
 
-  if (!moving.memory || (task->link->basis == ACUITY_BY_BODY && !leave_only_body (task, pictures, job->threads, error)))
+  if (!moving.memory
+      || (task->link->basis == ACUITY_BY_BODY
+          && !leave_only_body (task, pictures, job->threads, error)))
     return FALSE;
   if (acuity_overlay_match_tones (pictures, 2, job->threads)
       && !acuity_flow_find (pictures, &settings, job, field, error))
@@ -63,8 +66,9 @@ follow_night (const AcuityLocalTask *task, const AcuityJob *job, AcuityField *fi
               gboolean *has_ground, GError **error)
 {
   AcuityPose ground = { task->poses[1].study, task->ground };
-  gboolean ok = (!task->link->ground_has_moved || find_flow (task, &ground, job, &ground.field, error))
-                && acuity_night_field (task, &ground, job, field, has_ground, error);
+  gboolean ok
+      = (!task->link->ground_has_moved || find_flow (task, &ground, job, &ground.field, error))
+        && acuity_night_field (task, &ground, job, field, has_ground, error);
 
   acuity_field_clear (&ground.field);
   if (!ok || *has_ground || !task->link->has_texture)
@@ -145,7 +149,9 @@ acuity_local_find (const AcuityLocalTask *task, const AcuityJob *job, AcuityFiel
   const AcuityPose *own = &task->poses[1];
 
   *fit = (AcuityLocalFit){ 0 };
-  if (!(task->link->basis == ACUITY_BY_STARS ? follow_night (task, job, field, &fit->has_ground, error) : find_flow (task, own, job, field, error)))
+  if (!(task->link->basis == ACUITY_BY_STARS
+            ? follow_night (task, job, field, &fit->has_ground, error)
+            : find_flow (task, own, job, field, error)))
     return FALSE;
   if (!field->nudges)
     return TRUE;

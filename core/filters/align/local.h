@@ -11,7 +11,7 @@ typedef struct
   AcuityPose poses[2]; /* The frame's partner, and the frame. */
   const AcuityLink *link;
   const GArray *matches; /* As the alignment has them. */
-  AcuityMatrix ground; /* And so. */
+  AcuityMatrix ground;   /* And so. */
   gboolean only_if_better;
   int most_nodes;
 } AcuityLocalTask;

@@ -67,8 +67,9 @@ acuity_matrix_distance (const AcuityMatrix *a, const AcuityMatrix *b, AcuityRect
   double worst = 0;
 
   for (int i = 0; i < 4; i++)
-    worst = fmax (worst, acuity_squared_distance (acuity_matrix_apply (a, acuity_rect_corner (rect, i)),
-                                        acuity_matrix_apply (b, acuity_rect_corner (rect, i))));
+    worst = fmax (worst,
+                  acuity_squared_distance (acuity_matrix_apply (a, acuity_rect_corner (rect, i)),
+                                           acuity_matrix_apply (b, acuity_rect_corner (rect, i))));
   return sqrt (worst);
 }
 

@@ -25,6 +25,9 @@ draw_run (const Drawing *drawing, int left, int y)
   const int step = drawing->reference->step;
   const int count = MIN (RUN, drawing->plane.width - left);
   float *row = acuity_plane_row (&drawing->plane, y) + left;
+  const float *grey = study->grey;
+  const ptrdiff_t pitch = study->width;
+  const AcuityOffset last = { study->width - 3, study->height - 3 };
   AcuityOffset by[RUN] = { { 0 } };
   AcuityOffset taps[RUN];
 
@@ -43,13 +46,11 @@ draw_run (const Drawing *drawing, int left, int y)
     {
       const float u = taps[i].x;
       const float v = taps[i].y;
+      float sum = NAN;
 
-      row[i] = u >= 0 && u < study->width - 3 && v >= 0 && v < study->height - 3
-                   ? acuity_spline_sample (study->grey + (gsize)v * study->width + (int)u,
-                                           study->width, u - (int)u, v - (int)v)
-                         * (1 / 36.0F)
-                   : NAN;
-      row[i] = acuity_is_finite (row[i]) ? row[i] : NAN;
+      if (u >= 0 && u < last.x && v >= 0 && v < last.y)
+        sum = acuity_spline_sample (grey + (int)v * pitch + (int)u, pitch, u - (int)u, v - (int)v);
+      row[i] = acuity_is_finite (sum) ? sum * (1 / 36.0F) : NAN;
     }
 }
 
@@ -69,9 +70,9 @@ acuity_overlay_draw (const AcuityPose *pose, const AcuityStudy *reference, int t
 {
   const AcuityLayer *frame = &pose->study->frame;
   const double scale = 1.0 / pose->study->step;
-  const AcuityMatrix to_taps = { { { scale, 0, -frame->x * scale - 1.5 },
-                                   { 0, scale, -frame->y * scale - 1.5 },
-                                   { 0, 0, 1 } } };
+  const AcuityMatrix to_taps = {
+    { { scale, 0, -frame->x * scale - 1.5 }, { 0, scale, -frame->y * scale - 1.5 }, { 0, 0, 1 } }
+  };
   Drawing drawing
       = { pose, reference, acuity_matrix_multiply (to_taps, acuity_matrix_invert (pose->matrix)),
           acuity_plane_new (reference->width, reference->height, error) };

@@ -52,12 +52,14 @@ add_patch (GArray *patches, const AcuityStudy *const studies[2], const AcuityMat
 
 /* One patch in each cell of a grid, as near to the cell's strongest point as it can lie. */
 static void
-place_patches (GArray *patches, const AcuityStudy *const studies[2], const AcuityMatrix *forth, AcuityRect within)
+place_patches (GArray *patches, const AcuityStudy *const studies[2], const AcuityMatrix *forth,
+               AcuityRect within)
 {
   const AcuityKeypoints *keypoints = studies[ACUITY_FIXED]->keypoints;
   AcuityMatrix back = acuity_matrix_invert (*forth);
   AcuityRect area = acuity_rect_widen (
-      acuity_matrix_bounds (&back, studies[ACUITY_MOVING]->rect, acuity_rect_intersect (studies[ACUITY_FIXED]->rect, within)),
+      acuity_matrix_bounds (&back, studies[ACUITY_MOVING]->rect,
+                            acuity_rect_intersect (studies[ACUITY_FIXED]->rect, within)),
       -ACUITY_PATCH_RIM - MOVING_MARGIN - 1);
   double pixels = (double)MAX (area.width, 0) * MAX (area.height, 0);
   /* In a small frame, patches overlap. */
@@ -136,7 +138,8 @@ match_channels (int start, int end, gpointer data)
       int count = 0;
 
       for (int i = 0; i < TONE_SAMPLES; i++)
-        if (acuity_rgba_is_visible (cutter->samples[0][i]) && acuity_rgba_is_visible (cutter->samples[1][i]))
+        if (acuity_rgba_is_visible (cutter->samples[0][i])
+            && acuity_rgba_is_visible (cutter->samples[1][i]))
           {
             fixed[count] = cutter->samples[0][i][c];
             moving[count++] = cutter->samples[1][i][c];
@@ -188,10 +191,12 @@ remove_hot_pixels (int start, int end, gpointer data)
       if (!plane.memory || !spare.memory)
         continue;
       for (gsize y = 0; y < (gsize)rect.height; y++)
-        memcpy (acuity_plane_row (&plane, y), cutting->grey + y * rect.width, rect.width * sizeof (float));
+        memcpy (acuity_plane_row (&plane, y), cutting->grey + y * rect.width,
+                rect.width * sizeof (float));
       acuity_window_remove_points (HOT_RADIUS, &plane, &spare, &plane, 1);
       for (gsize y = 0; y < (gsize)rect.height; y++)
-        memcpy (cutting->grey + y * rect.width, acuity_plane_row (&plane, y), rect.width * sizeof (float));
+        memcpy (cutting->grey + y * rect.width, acuity_plane_row (&plane, y),
+                rect.width * sizeof (float));
     }
 }
 
@@ -205,7 +210,8 @@ patch_clear (gpointer data)
 }
 
 GArray *
-acuity_patches_cut (const AcuityStudy *const studies[2], const AcuityMatrix *forth, const AcuityRect *body, int threads)
+acuity_patches_cut (const AcuityStudy *const studies[2], const AcuityMatrix *forth,
+                    const AcuityRect *body, int threads)
 {
   GArray *patches = g_array_new (FALSE, FALSE, sizeof (AcuityPatchPair));
   g_autofree AcuityRgba *samples = g_new (AcuityRgba, (gsize)2 * TONE_SAMPLES);
@@ -216,9 +222,7 @@ acuity_patches_cut (const AcuityStudy *const studies[2], const AcuityMatrix *for
   if (patches->len == 0)
     return patches;
 
-  *cutter = (Cutter){ patches,
-                      studies,
-                      { samples, samples + TONE_SAMPLES } };
+  *cutter = (Cutter){ patches, studies, { samples, samples + TONE_SAMPLES } };
   for (int side = 0; side < 2; side++)
     {
       const AcuityLayer *frame = &studies[side]->frame;

@@ -29,7 +29,8 @@ typedef struct
   AcuityCutting cuttings[2];
 } AcuityPatchPair;
 
-/* `forth` leads from the fixed frame to the moving one, and may be a few pixels off. `body` is NULL, or the part of the fixed frame that counts, on a sensor that may have hot pixels. The frames are
- * read on this thread. Returns an array of AcuityPatchPair, which owns their pixels. */
+/* `forth` leads from the fixed frame to the moving one, and may be a few pixels off. `body` is
+ * NULL, or the part of the fixed frame that counts, on a sensor that may have hot pixels. The
+ * frames are read on this thread. Returns an array of AcuityPatchPair, which owns their pixels. */
 GArray *acuity_patches_cut (const AcuityStudy *const studies[2], const AcuityMatrix *forth,
                             const AcuityRect *body, int threads);

@@ -34,7 +34,7 @@ typedef struct
   AcuityPair pair;
   AcuitySymmetric covariance;
   double correlation; /* NaN where a texture is flat or hidden. */
-  double sharpness; /* The moving texture's squared gradients, over the fixed one's. */
+  double sharpness;   /* The moving texture's squared gradients, over the fixed one's. */
   gboolean is_valid;
 } Shift;
 
@@ -80,7 +80,8 @@ sample (const AcuityCutting *cutting, AcuityRect square, const AcuityMatrix *mat
                 && down[x] < rect.height - 3))
             return FALSE;
           first = cutting->grey + (int)down[x] * pitch + (int)across[x];
-          values[y][x] = acuity_spline_sample (first, pitch, across[x] - (int)across[x], down[x] - (int)down[x]);
+          values[y][x] = acuity_spline_sample (first, pitch, across[x] - (int)across[x],
+                                               down[x] - (int)down[x]);
         }
     }
   return TRUE;
@@ -340,7 +341,8 @@ disagreement (const AcuityMatrix *forth, const AcuityMatrix *back, AcuityRect re
 
 /* The matrices lead from the moving frame to the fixed one. */
 static AcuityRefinement
-refine (AcuityModel model, const AcuityStudy *const studies[2], AcuityMatrix back, const AcuityRect *body, int threads)
+refine (AcuityModel model, const AcuityStudy *const studies[2], AcuityMatrix back,
+        const AcuityRect *body, int threads)
 {
   AcuityMatrix forth = acuity_matrix_invert (back);
   g_autoptr (GArray) patches = acuity_patches_cut (studies, &forth, body, threads);
@@ -362,8 +364,9 @@ refine (AcuityModel model, const AcuityStudy *const studies[2], AcuityMatrix bac
       if (disagreement (&round.forth, &back, body ? *body : studies[ACUITY_FIXED]->rect) < SETTLED)
         break;
     }
-  refinement = (AcuityRefinement){ back, ok && correlates_better (last, first, count),
-                                   agreement (round.shifts, count), sharpness (round.shifts, count) };
+  refinement
+      = (AcuityRefinement){ back, ok && correlates_better (last, first, count),
+                            agreement (round.shifts, count), sharpness (round.shifts, count) };
   sum_up (round.shifts, count, &refinement);
   return refinement;
 }
@@ -377,9 +380,10 @@ acuity_refine (AcuityModel model, const AcuityStudy *from, const AcuityStudy *to
   AcuityRefinement refinement;
 
   if (acuity_matrix_area_scale (&matrix, centre) > 0.8)
-    return refine (model, (const AcuityStudy *[]){ to, from }, matrix, bodies ? &bodies[1] : NULL, threads);
-  refinement
-      = refine (model, (const AcuityStudy *[]){ from, to }, acuity_matrix_invert (matrix), bodies, threads);
+    return refine (model, (const AcuityStudy *[]){ to, from }, matrix, bodies ? &bodies[1] : NULL,
+                   threads);
+  refinement = refine (model, (const AcuityStudy *[]){ from, to }, acuity_matrix_invert (matrix),
+                       bodies, threads);
   refinement.matrix = acuity_matrix_invert (refinement.matrix);
   refinement.sharpness = -refinement.sharpness;
   for (AcuityPair *pair = refinement.some; pair < refinement.some + refinement.count; pair++)

@@ -171,8 +171,8 @@ prepare (AcuityWork *work, GError **error)
   self->back = acuity_matrix_invert (self->forth);
   self->warp = (AcuityWarp){ .width = self->source->width,
                              .height = self->source->height,
-.field = place_field (task),
-.stretch = choose_stretch (self),
+                             .field = place_field (task),
+                             .stretch = choose_stretch (self),
                              .lanczos = g_once (&lanczos, lanczos_new, NULL) };
   memcpy (self->warp.back, self->back.m, sizeof self->warp.back);
   self->reach = (int)ceilf (ACUITY_LOBES * self->warp.stretch) + 1;

@@ -53,8 +53,9 @@ reset (AcuitySeries *series)
     {
       g_clear_pointer (&series->alignments[i].matches, g_array_unref);
       acuity_field_clear (&series->fields[i]);
-      series->alignments[i] = (AcuityAlignment){ ACUITY_VERDICT_BLANK, acuity_matrix_shift (0, 0),
-                                                 -1, .sharpness = NAN, .ground = acuity_matrix_shift (0, 0) };
+      series->alignments[i]
+          = (AcuityAlignment){ ACUITY_VERDICT_BLANK, acuity_matrix_shift (0, 0), -1,
+                               .sharpness = NAN, .ground = acuity_matrix_shift (0, 0) };
     }
 }
 
@@ -147,7 +148,7 @@ try_link (Run *run, int frame, int partner, AcuityLink *link)
   *tried = TRUE;
   report (0, run);
   *link = acuity_basis_link (run->lane, series->model, &series->studies[frame],
-                            &series->studies[partner]);
+                             &series->studies[partner]);
   if (link->verdict == ACUITY_VERDICT_ALIGNED)
     return link->inliers->len;
   *verdict = MAX (*verdict, link->verdict);
@@ -215,7 +216,8 @@ accept (Run *run, int frame, int partner, AcuityLink *link)
     .matches = g_array_ref (link->inliers),
   };
   alignment->ground = acuity_matrix_multiply (
-      acuity_matrix_multiply (series->alignments[partner].ground, acuity_matrix_shift (to->frame.x, to->frame.y)),
+      acuity_matrix_multiply (series->alignments[partner].ground,
+                              acuity_matrix_shift (to->frame.x, to->frame.y)),
       acuity_matrix_multiply (link->basis == ACUITY_BY_STARS ? link->ground : link->matrix,
                               acuity_matrix_shift (-from->frame.x, -from->frame.y)));
   for (int i = 0; i < alignment->inliers; i++)
@@ -348,7 +350,8 @@ const AcuityAlignment *
 acuity_series_align (AcuitySeries *series, const AcuityBackend *backend,
                      const AcuityAlignSettings *settings, const AcuityJob *job, GError **error)
 {
-  if (series->reference == settings->reference && series->model == (AcuityModel)settings->model && series->local == (AcuityLocalRule)settings->local)
+  if (series->reference == settings->reference && series->model == (AcuityModel)settings->model
+      && series->local == (AcuityLocalRule)settings->local)
     return series->alignments;
   series->reference = settings->reference;
   series->model = settings->model;

@@ -2,8 +2,8 @@
 
 #include "core/filters/align/sky/survey.h"
 #include "core/filters/align/stages.h"
-#include "core/pixel-formulas.h"
 #include "core/lib/sift/sift.h"
+#include "core/pixel-formulas.h"
 #include "core/tiler.h"
 
 /* Points only have to bring a frame within reach of the refinement, which sees every pixel. */
@@ -176,7 +176,8 @@ acuity_study_make (AcuityStudy *study, const AcuityBackend *backend, const Acuit
 
 /* `pixels` first takes the channels that the format has, and is filled out from its end. */
 void
-acuity_study_decode (const AcuityStudy *study, const guint8 *stored, AcuityRgba *pixels, gsize count)
+acuity_study_decode (const AcuityStudy *study, const guint8 *stored, AcuityRgba *pixels,
+                     gsize count)
 {
   const AcuityFormat *format = study->format;
   gsize channels = format->channels;

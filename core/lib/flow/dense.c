@@ -7,9 +7,15 @@
 #define WIDE (BLOCK + 2 * RIM)
 #define MOST_CHOICES 6
 /* In squared pixels of the grid's: choices are this far apart. */
-#define DISTINCT T (DISTINCT, 1.0F)
+#define DISTINCT 0.5F
 /* A node's displacement must leave at most this share of the interpolated one's error. */
-#define BETTER T (DBETTER, 0.7F)
+#define BETTER 0.7F
+/* Squared, as a share of the contrast. */
+#define SAME_TONE 0.02F
+/* Of the nine pixels in the middle of a window. */
+#define CORE_WEIGHT 4.0F
+/* In deviations of the noise: what it must gain besides. */
+#define MARGIN 0.2F
 
 typedef float Square[WIDE][ACUITY_PLANE_MARGIN];
 
@@ -93,7 +99,7 @@ static AcuityOffset
 choose (const Dense *dense, const Choices *choices, int x, int y, AcuityOffset own)
 {
   const float tone = acuity_plane_row (dense->pictures, y)[x];
-  const float tolerance = T (TONE, 0.02F) * dense->grid->contrast + dense->grid->noise;
+  const float tolerance = SAME_TONE * dense->grid->contrast + dense->grid->noise;
   float weights[2 * RIM + 1][2 * RIM + 1];
   float total = 0;
   float least = INFINITY;
@@ -106,7 +112,10 @@ choose (const Dense *dense, const Choices *choices, int x, int y, AcuityOffset o
       {
         const float step = acuity_plane_row (dense->pictures, y - RIM + j)[x - RIM + i] - tone;
 
-        total += weights[j][i] = isnan (step) ? 0 : tolerance / (tolerance + step * step);
+        total += weights[j][i] = isnan (step)
+                                     ? 0
+                                     : (ABS (i - RIM) < 2 && ABS (j - RIM) < 2 ? CORE_WEIGHT : 1)
+                                           * tolerance / (tolerance + step * step);
       }
   for (int k = 0; k < choices->count; k++)
     if (acuity_offsets_apart (choices->by[k], own) < least_apart)
@@ -119,7 +128,7 @@ choose (const Dense *dense, const Choices *choices, int x, int y, AcuityOffset o
         for (int i = 0; i <= 2 * RIM; i++)
           error += weights[j][i] * choices->errors[k][y % BLOCK + j][x % BLOCK + i];
       if (k == nearest)
-        error = BETTER * error - total * sqrtf (dense->grid->noise) * T (DNOISE, 0.2F);
+        error = BETTER * error - total * sqrtf (dense->grid->noise) * MARGIN;
       if (error < least)
         {
           least = error;

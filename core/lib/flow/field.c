@@ -85,17 +85,25 @@ acuity_field_row (const AcuityField *field, int x, int y, int count, AcuityOffse
   const AcuityRect held = field->held;
   float down;
   const int row = acuity_field_node (y - field->y, field->spacing, held.y, held.height, &down);
-  AcuityFieldCell cell = { 0 };
-  int last = -1;
+  const int span = 2 * field->spacing;
+  const float scale = 1.0F / span;
+  float across;
+  int column = acuity_field_node (x - field->x, field->spacing, held.x, held.width, &across);
+  /* From that node to the pixel's centre, in half pixels. */
+  int way = 2 * (x - field->x) + 1 - (2 * (held.x + column) + 1) * field->spacing;
 
-  for (int i = 0; i < count; i++)
+  for (int i = 0; i < count; column++, way -= span)
     {
-      float across;
-      int column
-          = acuity_field_node (x + i - field->x, field->spacing, held.x, held.width, &across);
+      const AcuityFieldCell cell = acuity_field_cell (field, column, row);
+      const AcuityOffset left = acuity_field_within (&cell, 0, down);
+      const AcuityOffset right = acuity_field_within (&cell, 1, down);
 
-      if (column != last)
-        cell = acuity_field_cell (field, last = column, row);
-      offsets[i] = acuity_field_within (&cell, across, down);
+      for (; i < count && (way < span || column == held.width - 1); i++, way += 2)
+        {
+          across = CLAMP (way, 0, span) * scale;
+          across = cell.is_torn ? (float)(way >= field->spacing) : across;
+          offsets[i] = (AcuityOffset){ left.x + (right.x - left.x) * across,
+                                       left.y + (right.y - left.y) * across };
+        }
     }
 }

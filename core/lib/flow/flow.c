@@ -7,17 +7,21 @@
 #include "core/memory.h"
 
 #define MOST_LEVELS 16
-#define SHORTEST_SIDE T (SHORTEST, 40)
-#define SEARCH_RADIUS T (RADIUS, 2)
-#define MOST_NODES_TO_SEARCH T (SEARCHED, 8000)
+#define SHORTEST_SIDE 40
+#define SEARCH_RADIUS 2
+#define MOST_NODES_TO_SEARCH 8000
 
 /* The flow is clearly better if, at some size, so many of the patches that are found would have
  * had this much more residual without it. */
-#define CLEAR_SHARE 0.02
-#define CLEAR_PATCHES 12
-#define CLEAR_FACTOR T (CLEAR, 2.0F)
+#define CLEAR_SHARE 0.005
+#define CLEAR_PATCHES 6
+#define CLEAR_FACTOR 2.0F
 #define LEAST_SHIFT 0.15F /* In pixels. */
 #define MOST_JUDGED 4000
+/* At coarser sizes, which do not see the haze yet. */
+#define LEAST_COARSE_SHIFT 0.3F
+/* In deviations of the haze. */
+#define HAZE_SHIFT 4.0F
 
 typedef struct
 {
@@ -63,20 +67,41 @@ build (Pyramid *pyramid, const AcuityFlowSettings *settings, int threads, GError
 static gboolean
 solve (AcuityNodes *grid, GError **error)
 {
-  const gboolean is_coarse = grid->width * grid->height <= MOST_NODES_TO_SEARCH;
+  const int count = grid->width * grid->height;
+  const gboolean is_coarse = count <= MOST_NODES_TO_SEARCH;
+
+  const int rounds = is_coarse ? 3 : count <= 4 * MOST_NODES_TO_SEARCH ? 2 : 1;
 
   acuity_nodes_estimate_noise (grid);
-  for (int round = 0; round < (is_coarse ? T (CROUNDS, 3) : T (FROUNDS, 2)); round++)
+  for (int round = 0; round < rounds; round++)
     {
-      acuity_nodes_search (grid, is_coarse && round == 0 ? SEARCH_RADIUS : 0);
+      acuity_nodes_search (grid, !is_coarse || round > 0             ? 0
+                                 : 4 * count <= MOST_NODES_TO_SEARCH ? 2 * SEARCH_RADIUS
+                                                                     : SEARCH_RADIUS);
       if (is_coarse)
         acuity_nodes_estimate_noise (grid);
       acuity_nodes_measure (grid);
-      if (round > 0 && !acuity_nodes_sieve (grid, error))
+      if ((round > 0 || rounds == 1) && !acuity_nodes_sieve (grid, error))
         return FALSE;
       acuity_nodes_smooth (grid);
     }
   return TRUE;
+}
+
+/* Large in a focus series, and small where a whole frame is shaken. */
+static float
+haze_deviation (const AcuityNodes *grid)
+{
+  const int count = grid->width * grid->height;
+  double mean = 0;
+  double square = 0;
+
+  for (const AcuityNode *node = grid->nodes; node < grid->nodes + count; node++)
+    {
+      mean += node->haze;
+      square += node->haze * node->haze;
+    }
+  return (float)sqrt (fmax (square - mean * mean / count, 0) / count);
 }
 
 static gboolean
@@ -86,6 +111,7 @@ is_clearly_better (const AcuityNodes *grid)
   const AcuityOffset none = { 0, 0 };
   int found = 0;
   int better = 0;
+  const float haze = haze_deviation (grid);
 
   for (int i = 0; i < count; i += count / MOST_JUDGED + 1)
     {
@@ -93,16 +119,15 @@ is_clearly_better (const AcuityNodes *grid)
       float without;
 
       found += node->is_found;
-      if (!node->is_found || acuity_offsets_apart (grid->flow[i], none) < LEAST_SHIFT * LEAST_SHIFT)
+      if (!node->is_found
+          || acuity_offsets_apart (grid->flow[i], none)
+                 < powf ((grid->level ? LEAST_COARSE_SHIFT : LEAST_SHIFT)
+                             + MAX (HAZE_SHIFT * haze, 2 * fabsf (node->haze)),
+                         2))
         continue;
       without = acuity_nodes_compare (grid, i % grid->width, i / grid->width, none, NULL).residual;
-      better += isfinite (without) && without > CLEAR_FACTOR * node->likeness.residual + grid->noise / 2;
-    }
-  if (T (DEBUG, 0))
-    {
-      int lost = 0;
-      for (int i = 0; i < count; i++) lost += grid->nodes[i].is_lost;
-      g_printerr ("%dx%d noise %.2f found %d better %d (%.3f) lost %.3f\n", grid->width, grid->height, 255 * sqrt (grid->noise), found, better, better / (found + 1e-9), lost / (double)count);
+      better += isfinite (without)
+                && without > CLEAR_FACTOR * node->likeness.residual + grid->noise / 2;
     }
   return better >= CLEAR_PATCHES && better >= CLEAR_SHARE * found;
 }
@@ -143,8 +168,8 @@ acuity_flow_find (const AcuityPlane pictures[2], const AcuityFlowSettings *setti
     {
       g_auto (AcuityNodes) coarser = grid;
 
-      if (!acuity_nodes_init (&grid, pyramid.levels[level], coarser.nodes ? &coarser : NULL,
-level, job->threads, error)
+      if (!acuity_nodes_init (&grid, pyramid.levels[level], coarser.nodes ? &coarser : NULL, level,
+                              job->threads, error)
           || !solve (&grid, error))
         return FALSE;
       if (g_cancellable_is_cancelled (job->cancellable))

@@ -7,8 +7,8 @@
 
 typedef struct
 {
-  int step;       /* The field is for pictures that are this many times larger. */
-  int most_nodes; /* Of the field. */
+  int step;                /* The field is for pictures that are this many times larger. */
+  int most_nodes;          /* Of the field. */
   gboolean only_if_better; /* Clearly so, than no flow at all. */
 } AcuityFlowSettings;
 

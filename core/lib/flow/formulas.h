@@ -17,7 +17,8 @@ typedef struct
  * goes on as it is there. */
 typedef struct
 {
-  const AcuityNudge *nudges; /* Row by row, for the nodes in `held`. NULL where there is no field. */
+  const AcuityNudge
+      *nudges; /* Row by row, for the nodes in `held`. NULL where there is no field. */
   AcuityRect held;
   int x, y; /* Of the corner, in pixels. */
   int spacing;

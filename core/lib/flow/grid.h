@@ -3,7 +3,6 @@
 
 #include "core/lib/flow/patch.h"
 #include "core/parallel.h"
-#include "core/lib/flow/tune.h"
 
 #define ACUITY_FLOW_STRIDE 6
 
@@ -16,9 +15,12 @@ typedef struct
 {
   AcuityLikeness likeness;
   AcuityCertainty certainty; /* Of what the patch has measured. */
-  AcuityOffset aim;  /* That times the displacement that it has measured. */
-  AcuityCertainty old_certainty; /* What is left of the coarser size's say, and its flow. */
-  AcuityOffset old_flow;
+  AcuityOffset aim;          /* That times the displacement that it has measured. */
+  AcuityOffset old_flow;     /* At the coarser size. */
+  /* In pixels: how much more the moving picture is out of focus, here and as the coarser size saw
+   * it. */
+  float haze, old_haze;
+  float focus;       /* The logarithm of its slope's sharpness, or NaN. */
   float ties[2];     /* To the next node of its row, and of its column. */
   gboolean was_lost; /* At the coarser size. */
   gboolean is_lost;  /* What the fixed picture shows here was not found in the moving one. */
@@ -32,8 +34,8 @@ typedef struct
   int level; /* How often the pictures were halved. */
   AcuityNode *nodes;
   AcuityOffset *flow, *spare;
-  int *labels; /* Scratch: two for each node. */
-  float noise; /* A usual residual. */
+  int *labels;    /* Scratch: two for each node. */
+  float noise;    /* A usual residual. */
   float contrast; /* The variance of the nodes' levels. */
 } AcuityNodes;
 
@@ -58,6 +60,9 @@ void acuity_nodes_take_sides (AcuityNodes *grid);
 void acuity_nodes_densify (const AcuityNodes *grid, const AcuityPlane pictures[2], int halvings,
                            AcuityOffset *offsets);
 
+/* A displacement near `from` that fits the node better. */
+AcuityOffset acuity_nodes_step (const AcuityNodes *grid, int x, int y, AcuityOffset from);
+
 /* Between the nodes, whose centres are whole numbers. */
 AcuityOffset acuity_offsets_between (const AcuityOffset *offsets, int width, int height, float x,
                                      float y);
@@ -69,6 +74,13 @@ acuity_nodes_compare (const AcuityNodes *grid, int x, int y, AcuityOffset by, Ac
 
   return acuity_patch_compare (grid->pictures, x * ACUITY_FLOW_STRIDE - rim,
                                y * ACUITY_FLOW_STRIDE - rim, by, slope);
+}
+
+/* What is left between two patches. Their levels count a little, since exposures differ. */
+static inline float
+acuity_likeness_cost (const AcuityLikeness *likeness)
+{
+  return likeness->residual + 0.1F * likeness->excess * likeness->excess;
 }
 
 static inline gboolean

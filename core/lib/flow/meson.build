@@ -3,6 +3,7 @@ core_sources += files(
   'field.c',
   'flow.c',
   'grid.c',
+  'measure.c',
   'patch.c',
   'plane.c',
   'search.c',

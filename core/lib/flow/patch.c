@@ -5,7 +5,7 @@
 #define SIDE ACUITY_FLOW_PATCH
 #define FEWEST_PIXELS (SIDE * SIDE / 4.0F)
 /* The pictures have the same tones, but for vignetting and a camera's local tone mapping. */
-#define MOST_GAIN 1.4F
+#define MOST_GAIN 1.25F
 
 typedef struct
 {
@@ -74,9 +74,9 @@ acuity_patch_compare (const AcuityPlane pictures[2], int x, int y, AcuityOffset 
                       AcuitySlope *slope)
 {
   float cutting[SIDE + 2][ACUITY_PLANE_MARGIN];
-  const Squares squares = { acuity_plane_row (&pictures[0], y) + x,
-                            (const float *)cutting + ACUITY_PLANE_MARGIN + 1,
-                            acuity_plane_pitch (&pictures[0]) };
+  const Squares squares
+      = { acuity_plane_row (&pictures[0], y) + x, (const float *)cutting + ACUITY_PLANE_MARGIN + 1,
+          acuity_plane_pitch (&pictures[0]) };
   const float middle = squares.fixed[SIDE / 2 * (squares.pitch + 1)];
   /* The sums are taken about a value in their midst, which keeps their digits. */
   const float origin = isnan (middle) ? 0 : middle;
@@ -115,6 +115,9 @@ acuity_patch_compare (const AcuityPlane pictures[2], int x, int y, AcuityOffset 
   likeness = (AcuityLikeness){ MAX (aa / gain + bb * gain - 2 * ab, 0), ab, origin + mean_a,
                                mean_b - mean_a };
   if (slope)
-    *slope = find_slope (squares, &likeness, gain);
+    {
+      *slope = find_slope (squares, &likeness, gain);
+      slope->sharpness = (slope->details[0] * bb + 1e-20F) / (slope->details[1] * aa + 1e-20F);
+    }
   return likeness;
 }

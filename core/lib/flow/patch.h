@@ -20,6 +20,7 @@ typedef struct
   float xx, xy, yy; /* From one gradient of each picture, so that noise does not pass for detail. */
   AcuityOffset pull;
   float details[2]; /* The mean squared gradient of each. */
+  float sharpness;  /* The first over the second, each for its own contrast. */
 } AcuitySlope;
 
 /* (x, y) is the square's corner, at most 8 pixels outside. `slope` may be NULL. */

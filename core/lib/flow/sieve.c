@@ -6,17 +6,20 @@
 #include "core/memory.h"
 
 /* In squared pixels: neighbours on one surface, and two claims that cannot both be right. */
-#define JOINED T (JOINED, 1.0F)
-#define RIVALS T (RIVALS, 16.0F)
+#define JOINED 2.0F
+#define RIVALS 16.0F
 /* An island may lie this share of its side from the flow around it. */
-#define MOST_DRIFT T (DRIFT, 0.15F)
+#define MOST_DRIFT 0.25F
 /* With this share of the nodes, it is no island. */
-#define MAINLAND T (MAINLAND, 0.1F)
+#define MAINLAND 0.1F
+/* As a factor of the residuals. */
+#define STRONGER_CLAIM 1.3F
 
 static void
 lose (AcuityNode *node)
 {
-  *node = (AcuityNode){ node->likeness, .was_lost = TRUE, .is_lost = TRUE };
+  *node = (AcuityNode){ node->likeness, .haze = node->haze, .old_haze = node->old_haze,
+                        .was_lost = TRUE, .is_lost = TRUE };
 }
 
 /* ---- Filling ---- */
@@ -50,7 +53,8 @@ fill (Sheet sheet)
           float weight = 1e-9F;
 
           for (int y = first; y < MIN (first + 2, fine.height); y++)
-            for (int k = y * fine.width + left; k < y * fine.width + MIN (left + 2, fine.width); k++)
+            for (int k = y * fine.width + left; k < y * fine.width + MIN (left + 2, fine.width);
+                 k++)
               {
                 sum.x += fine.weights[k] * fine.flow[k].x;
                 sum.y += fine.weights[k] * fine.flow[k].y;
@@ -93,9 +97,7 @@ target (const AcuityNodes *grid, int i)
 static float
 doubt (const AcuityNodes *grid, int i)
 {
-  const AcuityLikeness *own = &grid->nodes[i].likeness;
-
-  return own->residual + grid->noise + 0.1F * own->excess * own->excess;
+  return acuity_likeness_cost (&grid->nodes[i].likeness) + grid->noise;
 }
 
 static void
@@ -116,7 +118,7 @@ settle_claims (const AcuityNodes *grid)
   for (int i = 0; i < count; i++)
     if (targets[i] >= 0
         && acuity_offsets_apart (grid->flow[i], grid->flow[owners[targets[i]]]) > RIVALS
-        && doubt (grid, i) > T (CLAIM, 1.3F) * doubt (grid, owners[targets[i]]))
+        && doubt (grid, i) > STRONGER_CLAIM * doubt (grid, owners[targets[i]]))
       lose (&grid->nodes[i]);
 }
 
@@ -170,6 +172,17 @@ fill_from (const AcuityNodes *grid, Sheet sheet, int least)
   fill (sheet);
 }
 
+/* A piece of what was followed at the coarser size is not left behind. */
+static float
+find_drift (const AcuityNodes *grid, int i, AcuityOffset around)
+{
+  const AcuityNode *node = &grid->nodes[i];
+
+  return sqrtf (
+      MIN (acuity_offsets_apart (grid->flow[i], around),
+           node->was_lost ? INFINITY : acuity_offsets_apart (grid->flow[i], node->old_flow)));
+}
+
 /* Larger islands are judged first, and those that stay are the ground for smaller ones. */
 static void
 sink_islands (const AcuityNodes *grid, Sheet around)
@@ -192,7 +205,7 @@ sink_islands (const AcuityNodes *grid, Sheet around)
           if (size >= most || size < least)
             continue;
           for (const int *i = first; i < first + size; i++)
-            drift += sqrtf (acuity_offsets_apart (grid->flow[*i], around.flow[*i])) / size;
+            drift += find_drift (grid, *i, around.flow[*i]) / size;
           for (const int *i = first; drift > MOST_DRIFT * side && i < first + size; i++)
             lose (&grid->nodes[*i]);
         }

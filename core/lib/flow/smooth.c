@@ -1,14 +1,19 @@
-/* Reweighted least squares, by over-relaxation on a chequerboard. A tie between two nodes weakens
- * as they move apart, and where the picture has an edge between them. */
+/* Reweighted least squares, by over-relaxation on a chequerboard. Coarse sizes, whose nodes span
+ * more of the scene, are tied more loosely. A tie between two nodes weakens as they move apart, and
+ * where the picture has an edge between them. */
 #include "core/lib/flow/grid.h"
 
-#define ROUNDS T (ROUNDS, 3)
-#define SWEEPS T (SWEEPS, 5)
+#define ROUNDS 2
+#define SWEEPS 7
 #define RELAXATION 1.5F
 /* In pixels: how far neighbours on one surface move apart, and from where on they are on two. */
-#define STRAIN (T (STRAIN, 0.5F) * (1 + T (GROWTH, 1.0F) * grid->level))
-#define TEAR T (TEAR, 6.0F)
-#define EDGE T (EDGE, 0.05F) /* As a share of the contrast. */
+#define STRAIN 0.5F
+#define TEAR 6.0F
+#define EDGE 0.05F /* As a share of the contrast. */
+/* Below this, a tie is a plain spring. */
+#define KNEE 0.1F
+/* What is left of a tie across the strongest edge. */
+#define ACROSS_EDGE 0.2F
 
 typedef struct
 {
@@ -21,9 +26,10 @@ tie (const AcuityNodes *grid, int i, int k)
 {
   const float apart = acuity_offsets_apart (grid->flow[i], grid->flow[k]);
   const float step = grid->nodes[i].likeness.level - grid->nodes[k].likeness.level;
-  const float edge = T (CUT, 0.2F) + (1 - T (CUT, 0.2F)) / (1 + step * step / (EDGE * grid->contrast));
+  const float edge = ACROSS_EDGE + (1 - ACROSS_EDGE) / (1 + step * step / (EDGE * grid->contrast));
 
-  return edge / (STRAIN * sqrtf (T (KNEE, 0.1F) * T (KNEE, 0.1F) + apart) * (1 + apart / (TEAR * TEAR)));
+  return edge
+         / (STRAIN * (1 + grid->level) * sqrtf (KNEE * KNEE + apart) * (1 + apart / (TEAR * TEAR)));
 }
 
 static void
@@ -44,9 +50,9 @@ relax (const AcuityNodes *grid, int x, int y)
 {
   const int i = y * grid->width + x;
   const AcuityNode *node = &grid->nodes[i];
-  const int others[4] = { x > 0 ? i - 1 : i, y > 0 ? i - grid->width : i,
-                          x + 1 < grid->width ? i + 1 : i,
-                          y + 1 < grid->height ? i + grid->width : i };
+  const int others[4]
+      = { x > 0 ? i - 1 : i, y > 0 ? i - grid->width : i, x + 1 < grid->width ? i + 1 : i,
+          y + 1 < grid->height ? i + grid->width : i };
   const float ties[4] = { x > 0 ? node[-1].ties[0] : 0, y > 0 ? node[-grid->width].ties[1] : 0,
                           node->ties[0], node->ties[1] };
   const AcuityCertainty sure = node->certainty;

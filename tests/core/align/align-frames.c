@@ -2,8 +2,10 @@
  *
  * For the benchmark: aligns files of raw 8-bit pixels with the first, from memory to memory. Prints
  * a line for each further frame: the verdict, partner, inliers, residual, whether it was refined,
- * the matrix, the local reach, the sharpness, the basis and whether there is ground. With one run, PIXELS.moved gets the frame in the first one's place, and PIXELS.field two floats for each of those pixels. With more, the last line has the least milliseconds to align all
- * frames, and to resample those that moved. */
+ * the matrix, the local reach, the sharpness, the basis and whether there is ground. With one run,
+ * PIXELS.moved gets the frame in the first one's place, and PIXELS.field two floats for each of
+ * those pixels. With more, the last line has the least milliseconds to align all frames, and to
+ * resample those that moved. */
 #include "core/filters/align/align.h"
 #include "core/filters/align/resample.h"
 #include "core/run.h"
@@ -43,7 +45,8 @@ print (const AcuityAlignment *alignment)
            alignment->residual, alignment->is_refined);
   for (int i = 0; i < 9; i++)
     g_print (" %.17g", alignment->matrix.m[i / 3][i % 3]);
-  g_print (" %g %g %d %d\n", alignment->local.reach, alignment->sharpness, alignment->basis, alignment->local.has_ground);
+  g_print (" %g %g %d %d\n", alignment->local.reach, alignment->sharpness, alignment->basis,
+           alignment->local.has_ground);
 }
 
 static void
@@ -57,8 +60,11 @@ save (const Bench *bench, int frame, const AcuityField *field)
 
   for (int y = 0; field->nudges && y < sink->height; y++)
     acuity_field_row (field, 0, y, sink->width, offsets + (gsize)y * sink->width);
-  g_assert_true (g_file_set_contents_full (moved, (char *)sink->memory.data, count * sink->pixel_bytes, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-  g_assert_true (g_file_set_contents_full (name, (char *)offsets, count * sizeof *offsets, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  g_assert_true (g_file_set_contents_full (moved, (char *)sink->memory.data,
+                                           count * sink->pixel_bytes, G_FILE_SET_CONTENTS_NONE,
+                                           0600, NULL));
+  g_assert_true (g_file_set_contents_full (name, (char *)offsets, count * sizeof *offsets,
+                                           G_FILE_SET_CONTENTS_NONE, 0600, NULL));
 }
 
 static void
@@ -75,14 +81,15 @@ run (Bench *bench, gboolean is_first)
 
   for (int i = 1; alignments && i < bench->count && !error; i++)
     {
-      acuity_run (
-          &(AcuityTask){ &acuity_resample_filter,
-                         &(AcuityResampleSettings){ alignments[i].matrix, bench->settings.device, i },
-                         &bench->frames[i],
-                         1,
-                         { &bench->sink, bench->frames[i].format },
-                         bench->sink.held, task.facts },
-          &job, &error);
+      acuity_run (&(AcuityTask){ &acuity_resample_filter,
+                                 &(AcuityResampleSettings){ alignments[i].matrix,
+                                                            bench->settings.device, i },
+                                 &bench->frames[i],
+                                 1,
+                                 { &bench->sink, bench->frames[i].format },
+                                 bench->sink.held,
+                                 task.facts },
+                  &job, &error);
       if (is_first)
         print (&alignments[i]);
       if (bench->saves)

@@ -1,6 +1,7 @@
 /* Alignment's stages on every back end, against plain loops. */
 #include "core/filters/align/resample.h"
 #include "core/filters/align/stages.h"
+#include "core/lib/flow/field.h"
 #include "tests/core/support.h"
 
 static void
@@ -97,7 +98,8 @@ test_nearest (const AcuityBackend *backend)
 
 /* RGB gains alpha; grey, like a mask, does not. */
 static Picture *
-resample (const AcuityBackend *backend, const Picture *picture, AcuityMatrix matrix, AcuityJob job)
+resample_along (const AcuityBackend *backend, const Picture *picture, AcuityMatrix matrix,
+                const AcuityField *field, AcuityJob job)
 {
   Picture *result = picture_new (75, 50, picture->channels == 3 ? 4 : picture->channels);
   AcuitySurface source = picture_surface (picture);
@@ -109,10 +111,17 @@ resample (const AcuityBackend *backend, const Picture *picture, AcuityMatrix mat
                           &(AcuityLayer){ &source, picture_format (picture) },
                           1,
                           { &sink, picture_format (result) },
-                          sink.held },
+                          sink.held,
+                          field ? g_bytes_new (field, sizeof *field) : NULL },
             backend, &job, &error);
   g_assert_no_error (error);
   return result;
+}
+
+static Picture *
+resample (const AcuityBackend *backend, const Picture *picture, AcuityMatrix matrix, AcuityJob job)
+{
+  return resample_along (backend, picture, matrix, NULL, job);
 }
 
 static double
@@ -150,27 +159,32 @@ sample (const Picture *picture, AcuityPoint at, double stretch, double sums[4])
 }
 
 static void
+check_pixel (const Picture *result, int x, int y, const Picture *picture, AcuityPoint at,
+             double stretch)
+{
+  int colors = picture->channels < 3 ? 1 : 3;
+  double inside = MIN (MIN (at.x, picture->width - at.x), MIN (at.y, picture->height - at.y));
+  const float *pixel = picture_at (result, x, y);
+  double sums[4] = { 0 };
+
+  if (inside > -0.49)
+    sample (picture, at, stretch, sums);
+  for (int c = 0; c < colors && inside > -0.49; c++)
+    g_assert_cmpfloat_with_epsilon (pixel[c], sums[c] / sums[colors], 0.004);
+  if (colors < result->channels)
+    g_assert_cmpfloat_with_epsilon (pixel[colors],
+                                    MIN (sums[colors], 1) * CLAMP (inside + 0.5, 0, 1), 0.011);
+}
+
+static void
 check_resampled (const Picture *result, const Picture *picture, AcuityMatrix matrix, double stretch)
 {
   AcuityMatrix back = acuity_matrix_invert (matrix);
-  int colors = picture->channels < 3 ? 1 : 3;
 
   for (int y = 0; y < result->height; y++)
     for (int x = 0; x < result->width; x++)
-      {
-        AcuityPoint at = acuity_matrix_apply (&back, (AcuityPoint){ x + 0.5, y + 0.5 });
-        double inside = MIN (MIN (at.x, picture->width - at.x), MIN (at.y, picture->height - at.y));
-        const float *pixel = picture_at (result, x, y);
-        double sums[4] = { 0 };
-
-        if (inside > -0.49)
-          sample (picture, at, stretch, sums);
-        for (int c = 0; c < colors && inside > -0.49; c++)
-          g_assert_cmpfloat_with_epsilon (pixel[c], sums[c] / sums[colors], 0.004);
-        if (colors < result->channels)
-          g_assert_cmpfloat_with_epsilon (
-              pixel[colors], MIN (sums[colors], 1) * CLAMP (inside + 0.5, 0, 1), 0.011);
-      }
+      check_pixel (result, x, y, picture,
+                   acuity_matrix_apply (&back, (AcuityPoint){ x + 0.5, y + 0.5 }), stretch);
 }
 
 static void
@@ -196,6 +210,39 @@ test_resample (const AcuityBackend *backend)
         check_resampled (whole, picture, matrices[i], i == 2 ? 2 : 1);
         assert_pictures_match (tiled, whole, 0, 0);
       }
+}
+
+/* The field is a wave with a tear, and ends within the result. */
+static void
+test_resample_along_a_field (const AcuityBackend *backend)
+{
+  const AcuityMatrix matrix = { { { 0.98, -0.1, 9.3 }, { 0.1, 1.02, -3.1 }, { 4e-4, 0, 1 } } };
+  const AcuityMatrix back = acuity_matrix_invert (matrix);
+  g_autoptr (Picture) picture = picture_new_random (61, 43, 3, 0.5, 1);
+  AcuityOffset offsets[14 * 22];
+  AcuityField field;
+  Picture *results[2];
+
+  for (int i = 0; i < 14 * 22; i++)
+    offsets[i] = (AcuityOffset){ sinf (i % 22 * 0.3F) + (i % 22 > 9 ? -6.0F : 0), i * 0.004F };
+  field = acuity_field_new (offsets, 22, 14, 3, NULL);
+  field.x = 4;
+  results[0] = resample_along (backend, picture, matrix, &field, (AcuityJob)ACUITY_JOB_INIT (1));
+  results[1] = resample_along (backend, picture, matrix, &field,
+                               (AcuityJob){ 3, 1 << 28, 1 << 28, 23, 7 });
+  assert_pictures_match (results[1], results[0], 0, 0);
+  for (int y = 0; y < results[0]->height; y++)
+    for (int x = 0; x < results[0]->width; x++)
+      {
+        const AcuityOffset by = acuity_field_at (&field, x, y);
+
+        check_pixel (results[0], x, y, picture,
+                     acuity_matrix_apply (&back, (AcuityPoint){ x + 0.5 + by.x, y + 0.5 + by.y }),
+                     1);
+      }
+  picture_free (results[0]);
+  picture_free (results[1]);
+  acuity_field_clear (&field);
 }
 
 static void
@@ -278,6 +325,7 @@ main (int argc, char **argv)
   tests_add_for_backends ("reduce", test_reduce);
   tests_add_for_backends ("nearest", test_nearest);
   tests_add_for_backends ("resample", test_resample);
+  tests_add_for_backends ("resample-along-a-field", test_resample_along_a_field);
   tests_add_for_backends ("whole-pixels-are-copied", test_whole_pixels_are_copied);
   tests_add_for_backends ("hidden-color-stays-hidden", test_hidden_color_stays_hidden);
   tests_add_for_backends ("no-numbers-do-not-spread", test_no_numbers_do_not_spread);

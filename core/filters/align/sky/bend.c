@@ -112,7 +112,8 @@ acuity_bend_fit (const AcuityPair *pairs, int count, const AcuityMatrix *matrix)
       AcuityBend bend = best;
 
       bend.degree = degree;
-      if (solve (&bend, pairs, count, matrix) && cost (&bend, pairs, count, matrix) < BETTER * least)
+      if (solve (&bend, pairs, count, matrix)
+          && cost (&bend, pairs, count, matrix) < BETTER * least)
         {
           best = bend;
           least = cost (&bend, pairs, count, matrix);

@@ -6,7 +6,7 @@
 
 typedef struct
 {
-  int degree; /* 0 for none. */
+  int degree;            /* 0 for none. */
   AcuityPoint low, high; /* It goes on past the stars as it is at these bounds of theirs. */
   double longest;
   double terms[2][ACUITY_MOST_UNKNOWNS];

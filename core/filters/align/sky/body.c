@@ -15,9 +15,11 @@
 
 #define FEWEST_PATCHES 6
 #define LEAST_LIKENESS 0.3
-/* What a freer model must gain for each further number, and how far it must move the body's edge. */
+/* What a freer model must gain for each further number, and how far it must move the body's edge.
+ */
 #define LEAST_GAIN 0.03
 #define LEAST_MOVE 0.15
+#define LEAST_AREA_TO_TURN 2000
 #define PATCH_ROOM 24
 #define MOST_ROUNDS 10
 #define SETTLED 0.01
@@ -49,7 +51,8 @@ weigh (const Scene *scene, AcuityRect rect)
         const double share = fmin ((value - scene->black) / scene->outline - 0.5, 1);
 
         if (acuity_is_finite (value) && share > 0)
-          mass = (Mass){ mass.area + share, mass.x + share * (x + 0.5), mass.y + share * (y + 0.5) };
+          mass
+              = (Mass){ mass.area + share, mass.x + share * (x + 0.5), mass.y + share * (y + 0.5) };
       }
   return mass;
 }
@@ -77,14 +80,15 @@ find_tones (const AcuitySkyBlock *blocks, int count, Scene *scene)
   scene->outline = OUTLINE * (peak - scene->black);
   for (int i = 0; i < visible; i++)
     dark += fabs (levels[i] - scene->black) < scene->outline / 4;
-  return 2 * dark > visible && peak - scene->black > LEAST_HEIGHT * acuity_median (spreads, visible);
+  return 2 * dark > visible
+         && peak - scene->black > LEAST_HEIGHT * acuity_median (spreads, visible);
 }
 
 /* The blocks around the fullest one that hang together. Returns their area, and empties them. */
 static double
 gather (double *areas, int columns, int rows, AcuityRect *bounds)
 {
-  g_autofree int *list = g_new0 (int, (gsize)columns * rows);
+  g_autofree int *list = g_new0 (int, (gsize)columns *rows);
   double total;
   double least;
   int end = 1;
@@ -117,7 +121,7 @@ acuity_body_find (const AcuityStudy *study, const AcuitySkyBlock *blocks, Acuity
   const int columns = acuity_divide_up (study->width, BLOCK);
   const int rows = acuity_divide_up (study->height, BLOCK);
   const int step = study->step;
-  g_autofree double *areas = g_new0 (double, (gsize)columns * rows);
+  g_autofree double *areas = g_new0 (double, (gsize)columns *rows);
   Scene scene = { study };
   AcuityRect bounds;
   AcuityRect other;
@@ -128,8 +132,9 @@ acuity_body_find (const AcuityStudy *study, const AcuitySkyBlock *blocks, Acuity
     return;
   for (int i = 0; i < columns * rows; i++)
     if (blocks[i].peak > scene.black + scene.outline)
-      areas[i] = weigh (&scene, (AcuityRect){ i % columns * BLOCK, i / columns * BLOCK, BLOCK, BLOCK })
-                     .area;
+      areas[i]
+          = weigh (&scene, (AcuityRect){ i % columns * BLOCK, i / columns * BLOCK, BLOCK, BLOCK })
+                .area;
   area = gather (areas, columns, rows, &bounds);
   if (area < LEAST_AREA || area < 2 * gather (areas, columns, rows, &other))
     return;
@@ -167,7 +172,8 @@ distance (const AcuityMatrix *a, const AcuityMatrix *b, const AcuitySky *sky)
 
 /* A round limb says nothing of a turn, and holds each refinement back. */
 static AcuityRefinement
-settle (AcuityModel model, const AcuityStudy *from, const AcuityStudy *to, AcuityMatrix matrix, int threads)
+settle (AcuityModel model, const AcuityStudy *from, const AcuityStudy *to, AcuityMatrix matrix,
+        int threads)
 {
   const AcuityRect bodies[2] = { acuity_rect_widen (from->sky->bounds, PATCH_ROOM),
                                  acuity_rect_widen (to->sky->bounds, PATCH_ROOM) };
@@ -188,14 +194,16 @@ acuity_body_link (AcuityModel model, const AcuityStudy *from, const AcuityStudy 
                   const AcuityMatrix *hint, int threads)
 {
   const AcuitySky *own = from->sky;
-  AcuityLink link = { ACUITY_VERDICT_UNRELATED,
-                      acuity_matrix_shift (to->sky->centre.x - own->centre.x,
-                                           to->sky->centre.y - own->centre.y) };
+  AcuityLink link
+      = { ACUITY_VERDICT_UNRELATED, acuity_matrix_shift (to->sky->centre.x - own->centre.x,
+                                                         to->sky->centre.y - own->centre.y) };
   AcuityRefinement best = { link.matrix };
   int freedom = 0;
 
   if (!hint && fabs (log (own->area / to->sky->area)) > log (MOST_GROWTH))
     return link;
+  if (own->area < LEAST_AREA_TO_TURN)
+    model = ACUITY_MODEL_TRANSLATION;
   for (int next = ACUITY_MODEL_TRANSLATION; next >= (int)model; next--)
     {
       const gboolean takes_hint
@@ -205,7 +213,8 @@ acuity_body_link (AcuityModel model, const AcuityStudy *from, const AcuityStudy 
 
       if (freedom > 0
           && !(acuity_matrix_is_plausible (&tried.matrix, from->rect)
-               && tried.likeness > best.likeness + LEAST_GAIN * (acuity_fit_freedom (next) - freedom)
+               && tried.likeness
+                      > best.likeness + LEAST_GAIN * (acuity_fit_freedom (next) - freedom)
                && distance (&tried.matrix, &best.matrix, own) > LEAST_MOVE))
         continue;
       best = tried;

@@ -130,7 +130,8 @@ centre (const Cutting *cutting, int step, AcuityStar *star)
     }
   star->width = (float)sqrt (width);
   star->flux = (float)(peak * width);
-  star->variance = (float)(2 / G_PI * pow (cutting->noise / peak, 2) + LEAST_ERROR * LEAST_ERROR * (1 + width));
+  star->variance = (float)(2 / G_PI * pow (cutting->noise / peak, 2)
+                           + LEAST_ERROR * LEAST_ERROR * (1 + width));
   return hypot (move.x, move.y) < 0.05
          && fmin (fmin (star->at.x - rect.x, rect.x + rect.width - star->at.x),
                   fmin (star->at.y - rect.y, rect.y + rect.height - star->at.y))

@@ -16,8 +16,13 @@
 #define BETTER 2.0F
 #define LEAST_ROUGHNESS 1e-4
 /* A part of the ground has this many pixels that only the ground's map fits. */
-#define LEAST_VOTES 80
+#define LEAST_VOTES 40
 #define LEAST_VOTE_SHARE 2e-4
+/* Smaller pictures count if they find this much more ground. */
+#define MOST_HALVINGS 2
+#define SHORTEST_SIDE 64
+#define MUCH_MORE 1.3
+#define LEAST_FAINT_SHARE 0.02
 
 enum
 {
@@ -214,9 +219,9 @@ judge_islands (const Flood *flood)
       }
 }
 
-gboolean
-acuity_ground_find (const AcuityPlane pictures[ACUITY_GROUND_PICTURES], const AcuityPoint *stars,
-                    int n_stars, int threads, guint8 *mask, int *count, GError **error)
+static gboolean
+find_at_size (const AcuityPlane pictures[ACUITY_GROUND_PICTURES], const AcuityPoint *stars,
+              int n_stars, int threads, guint8 *mask, int *count, GError **error)
 {
   const gsize pixels = (gsize)pictures->width * pictures->height;
   g_auto (Flood) flood = { pictures->width, pictures->height, threads, .mask = mask };
@@ -246,4 +251,48 @@ acuity_ground_find (const AcuityPlane pictures[ACUITY_GROUND_PICTURES], const Ac
   for (gsize i = 0; i < pixels; i++)
     *count += mask[i] = mask[i] == GROUND;
   return TRUE;
+}
+
+/* ---- All sizes ---- */
+
+/* A faint horizon shows only in smaller pictures, which have less noise but coarser outlines. */
+static gboolean
+find_with_halvings (const AcuityPlane pictures[ACUITY_GROUND_PICTURES], const AcuityPoint *stars,
+                    int n_stars, int halvings, int threads, guint8 *mask, int *count,
+                    GError **error)
+{
+  AcuityPlane halves[ACUITY_GROUND_PICTURES] = { { NULL } };
+  g_autofree AcuityPoint *places = g_new (AcuityPoint, n_stars);
+  acuity_autorelease guint8 *coarse = NULL;
+  int coarse_count = 0;
+  gboolean ok = find_at_size (pictures, stars, n_stars, threads, mask, count, error);
+
+  if (!ok || halvings == 0 || MIN (pictures->width, pictures->height) < 2 * SHORTEST_SIDE)
+    return ok;
+  for (int i = 0; i < n_stars; i++)
+    places[i] = (AcuityPoint){ stars[i].x / 2, stars[i].y / 2 };
+  for (int k = 0; ok && k < ACUITY_GROUND_PICTURES; k++)
+    ok = (halves[k] = acuity_plane_halve (&pictures[k], threads, error)).memory != NULL;
+  ok = ok && (coarse = acuity_host_allocate ((gsize)halves->width * halves->height, error))
+       && find_with_halvings (halves, places, n_stars, halvings - 1, threads, coarse, &coarse_count,
+                              error);
+  if (ok
+      && 4 * coarse_count
+             > MUCH_MORE * *count + LEAST_FAINT_SHARE * pictures->width * pictures->height)
+    {
+      *count = 0;
+      for (int y = 0, i = 0; y < pictures->height; y++)
+        for (int x = 0; x < pictures->width; x++, i++)
+          *count += mask[i] |= coarse[y / 2 * halves->width + x / 2];
+    }
+  for (int k = 0; k < ACUITY_GROUND_PICTURES; k++)
+    acuity_plane_clear (&halves[k]);
+  return ok;
+}
+
+gboolean
+acuity_ground_find (const AcuityPlane pictures[ACUITY_GROUND_PICTURES], const AcuityPoint *stars,
+                    int n_stars, int threads, guint8 *mask, int *count, GError **error)
+{
+  return find_with_halvings (pictures, stars, n_stars, MOST_HALVINGS, threads, mask, count, error);
 }

@@ -24,8 +24,11 @@ typedef struct
 static AcuityField
 shape_field (const AcuityStudy *reference, int most_nodes)
 {
-  AcuityField shape = { NULL, { 0, 0, reference->width, reference->height }, reference->frame.x,
-                        reference->frame.y, reference->step };
+  AcuityField shape = { NULL,
+                        { 0, 0, reference->width, reference->height },
+                        reference->frame.x,
+                        reference->frame.y,
+                        reference->step };
 
   for (; (gint64)shape.held.width * shape.held.height > most_nodes; shape.spacing *= 2)
     shape.held = (AcuityRect){ 0, 0, (shape.held.width + 1) / 2, (shape.held.height + 1) / 2 };
@@ -151,7 +154,8 @@ acuity_night_field (const AcuityLocalTask *task, const AcuityPose *ground, const
   const AcuityPose *own = &task->poses[1];
   const AcuityLayer *frame = &own->study->frame;
   const AcuityField shape = shape_field (task->reference, task->most_nodes);
-  const AcuityMatrix to_sky = acuity_matrix_multiply (own->matrix, acuity_matrix_invert (ground->matrix));
+  const AcuityMatrix to_sky
+      = acuity_matrix_multiply (own->matrix, acuity_matrix_invert (ground->matrix));
   Night night = { acuity_bend_fit ((const AcuityPair *)(gpointer)task->matches->data,
                                    (int)task->matches->len, &own->matrix),
                   ground,
@@ -170,9 +174,9 @@ acuity_night_field (const AcuityLocalTask *task, const AcuityPose *ground, const
     return TRUE;
   mask = acuity_host_allocate ((gsize)shape.held.width * shape.held.height, error);
   if (!mask
-      || !find_ground (task,
-                       (AcuityPose[]){ task->poses[0], { own->study, own->matrix, *field }, *ground },
-                       &shape, job->threads, mask, &count, error))
+      || !find_ground (
+          task, (AcuityPose[]){ task->poses[0], { own->study, own->matrix, *field }, *ground },
+          &shape, job->threads, mask, &count, error))
     return FALSE;
   if (!(*has_ground = count > 0))
     return TRUE;

@@ -39,7 +39,8 @@ add_triangle (GArray *triangles, const AcuityPoint corners[3])
         length = acuity_squared_distance (corners[i], corners[(i + 1) % 3]);
       }
   triangle = (Triangle){ { corners[first], corners[(first + 1) % 3] } };
-  base = (AcuityPoint){ triangle.ends[1].x - corners[first].x, triangle.ends[1].y - corners[first].y };
+  base = (AcuityPoint){ triangle.ends[1].x - corners[first].x,
+                        triangle.ends[1].y - corners[first].y };
   apex = (AcuityPoint){ corners[(first + 2) % 3].x - corners[first].x,
                         corners[(first + 2) % 3].y - corners[first].y };
   triangle.apex = (AcuityPoint){ (base.x * apex.x + base.y * apex.y) / length,
@@ -144,7 +145,8 @@ acuity_pattern_guess (const AcuityStarList lists[2], AcuityRect rect, double tol
             ACUITY_MODEL_SIMILARITY,
             (AcuityPair[]){ { a->ends[0], b->ends[0] }, { a->ends[1], b->ends[1] } });
         guess.origin = a->ends[0];
-        if (fabs (log (acuity_matrix_area_scale (&guess.matrix, guess.origin))) > 2 * log (MOST_SCALE))
+        if (fabs (log (acuity_matrix_area_scale (&guess.matrix, guess.origin)))
+            > 2 * log (MOST_SCALE))
           continue;
         guess.score = score (bright, &guess, tolerance);
         offer (best, &guess, rect);

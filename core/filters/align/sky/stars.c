@@ -45,7 +45,7 @@ typedef struct
   AcuityBend bend;
   GArray *pairs;
   double scatter; /* The usual squared miss, in the pairs' variances. */
-  double sharpness;
+  double sharpness, share;
 } Fit;
 
 static void
@@ -107,7 +107,8 @@ pair_up (const Skies *skies, Fit *fit, double tolerance)
         continue;
       weight = 1 / (star->variance + other->variance);
       ratios[fit->pairs->len] = other->width / star->width;
-      g_array_append_vals (fit->pairs, &(AcuityPair){ star->at, other->at, { weight, 0, weight } }, 1);
+      g_array_append_vals (fit->pairs, &(AcuityPair){ star->at, other->at, { weight, 0, weight } },
+                           1);
     }
   if (fit->pairs->len > 0)
     fit->sharpness = log (acuity_median (ratios, MIN ((int)fit->pairs->len, 100)));
@@ -185,7 +186,8 @@ grow (const Skies *skies, AcuityMatrix guess)
           g_array_set_size (fit.pairs, 0);
           return fit;
         }
-      improve (fit.pairs->len >= 12 && round > 0 ? ACUITY_MODEL_HOMOGRAPHY : ACUITY_MODEL_SIMILARITY,
+      improve (fit.pairs->len >= 12 && round > 0 ? ACUITY_MODEL_HOMOGRAPHY
+                                                 : ACUITY_MODEL_SIMILARITY,
                &fit, round >= 3);
     }
   drop_outliers (skies, &fit);
@@ -219,6 +221,7 @@ search (const Skies *skies)
     }
   if (rival > AMBIGUOUS * best.pairs->len)
     g_array_set_size (best.pairs, 0);
+  best.share = best.pairs->len / fmax (MIN (skies->lists[0].count, skies->lists[1].count), 1);
   return best;
 }
 
@@ -251,7 +254,8 @@ takes_part (const AcuityStar *star, const AcuitySky *other, Choice choice)
 static Fit
 search_among (const AcuityStudy *const studies[2], Choice choice)
 {
-  g_autofree AcuityStar *stars = g_new (AcuityStar, studies[0]->sky->count + studies[1]->sky->count);
+  g_autofree AcuityStar *stars
+      = g_new (AcuityStar, studies[0]->sky->count + studies[1]->sky->count);
   Skies skies = { .rects = { studies[0]->rect, studies[1]->rect } };
   AcuityStar *next = stars;
 
@@ -359,16 +363,14 @@ choose_model (AcuityModel freest, const Fit *free, AcuityRect rect)
 }
 
 AcuityLink
-acuity_stars_link (AcuityModel model, const AcuityStudy *from, const AcuityStudy *to)
+acuity_stars_link (AcuityModel model, const AcuityStudy *from, const AcuityStudy *to, double *share)
 {
   g_auto (Fit) fit = search_past_hot_pixels ((const AcuityStudy *[]){ from, to });
 
+  *share = fit.share;
   if (fit.pairs->len == 0)
     return (AcuityLink){ ACUITY_VERDICT_UNRELATED };
-  return (AcuityLink){ ACUITY_VERDICT_ALIGNED,
-                       choose_model (model, &fit, from->rect),
-                       g_array_ref (fit.pairs),
-                       .is_refined = TRUE,
-                       .sharpness = fit.sharpness,
-                       .basis = ACUITY_BY_STARS };
+  return (AcuityLink){ ACUITY_VERDICT_ALIGNED,     choose_model (model, &fit, from->rect),
+                       g_array_ref (fit.pairs),    .is_refined = TRUE,
+                       .sharpness = fit.sharpness, .basis = ACUITY_BY_STARS };
 }

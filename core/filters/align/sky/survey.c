@@ -20,6 +20,10 @@
 /* A sky has this many bright points for each dark one. Textures have both. */
 #define BRIGHT_FOR_DARK 2
 #define FEWEST_STRONG 3
+/* Most of its stars, or plenty, lie where it is this even. Glints lie on things. */
+#define MOTTLE 0.005F
+#define OPEN_SHARE 0.55
+#define PLENTY 200
 /* A block is busy if it is this much rougher, over so many pixels, than those with stars. */
 #define BUSY 2.5
 #define LAG 4
@@ -159,8 +163,10 @@ survey_block (const Survey *survey, int index)
         finds->dark += height < 0;
         finds->bright += height > STRONG * block.spread;
         if (height > 0)
-          keep (finds, (AcuityStar){ { (left + x + 0.5) * study->step, (top + y + 0.5) * study->step },
-                                     height, .radius = radius * study->step });
+          keep (finds,
+                (AcuityStar){ { (left + x + 0.5) * study->step, (top + y + 0.5) * study->step },
+                              height,
+                              .radius = radius * study->step });
       }
 }
 
@@ -180,19 +186,39 @@ brighter_first (gconstpointer a, gconstpointer b)
   return (first < second) - (first > second);
 }
 
+/* Whether its level lies between those of the blocks on either side, as far as it has any. */
+static gboolean
+is_open_sky (const Survey *survey, int index, int count)
+{
+  const AcuitySkyBlock *own = &survey->blocks[index];
+  const int column = index % survey->columns;
+  const int steps[2]
+      = { column > 0 && column < survey->columns - 1,
+          index >= survey->columns && index + survey->columns < count ? survey->columns : 0 };
+
+  for (int k = 0; k < 2; k++)
+    if (fabsf (own->level - (own[-steps[k]].level + own[steps[k]].level) / 2)
+        > own->spread / 2 + MOTTLE)
+      return FALSE;
+  return TRUE;
+}
+
 static void
 list_stars (const Survey *survey, int count, int threads, GArray *stars)
 {
   int bright = 0;
   int dark = 0;
+  guint in_open = 0;
 
   for (const Finds *finds = survey->finds; finds < survey->finds + count; finds++)
     {
       g_array_append_vals (stars, finds->stars, finds->count);
       bright += finds->bright;
       dark += finds->dark;
+      in_open += is_open_sky (survey, (int)(finds - survey->finds), count) ? finds->count : 0;
     }
-  if (bright < FEWEST_STRONG + BRIGHT_FOR_DARK * dark || stars->len < ACUITY_FEWEST_STARS)
+  if (in_open < MIN (OPEN_SHARE * stars->len, PLENTY)
+      || bright < FEWEST_STRONG + BRIGHT_FOR_DARK * dark || stars->len < ACUITY_FEWEST_STARS)
     g_array_set_size (stars, 0);
   g_array_sort (stars, brighter_first);
   g_array_set_size (stars, MIN (stars->len, MOST_STARS));
@@ -211,8 +237,9 @@ floor_at (const AcuityStudy *study, int x, int y)
 static float
 curvature_at (const AcuityStudy *study, int x, int y)
 {
-  return fabsf (floor_at (study, x - LAG, y) + floor_at (study, x + LAG, y) + floor_at (study, x, y - LAG)
-                + floor_at (study, x, y + LAG) - 4 * floor_at (study, x, y));
+  return fabsf (floor_at (study, x - LAG, y) + floor_at (study, x + LAG, y)
+                + floor_at (study, x, y - LAG) + floor_at (study, x, y + LAG)
+                - 4 * floor_at (study, x, y));
 }
 
 /* The upper quartile of a block's curvatures, to which neither points nor slopes add. */
@@ -224,7 +251,8 @@ measure_roughness (int start, int end, gpointer data)
 
   for (int index = start; index < end; index++)
     {
-      /* The samples are followed by half as many infinities, which makes the median that quartile. */
+      /* The samples are followed by half as many infinities, which makes the median that quartile.
+       */
       double samples[3 * (BLOCK / LAG) * (BLOCK / LAG) / 2] = { 0 };
 
       for (gsize i = 0; i < G_N_ELEMENTS (samples); i++)
@@ -255,17 +283,6 @@ mark_busy (Survey *survey, int count, int threads, guint8 *is_busy)
   usual = acuity_median (roughness + count, starry);
   for (int i = 0; i < count; i++)
     is_busy[i] = roughness[i] > BUSY * usual;
-}
-
-gboolean
-acuity_sky_is_mostly_busy (const AcuityStudy *study)
-{
-  const int count = acuity_divide_up (study->width, BLOCK) * acuity_divide_up (study->height, BLOCK);
-  int busy = 0;
-
-  for (int i = 0; i < count; i++)
-    busy += study->sky->is_busy[i];
-  return 2 * busy > count;
 }
 
 double

@@ -20,8 +20,8 @@ struct AcuitySky
   AcuityPoint centre; /* Of the body. */
   AcuityRect bounds;  /* It has no width where there is none. */
   double area;
-  int count; /* 0 unless the frame looks like a sky. */
-  guint8 *is_busy; /* With stars: for each block, whether it shows more than points. */
+  int count;          /* 0 unless the frame looks like a sky. */
+  guint8 *is_busy;    /* With stars: for each block, whether it shows more than points. */
   AcuityStar stars[]; /* The brightest first. */
 };
 
@@ -32,4 +32,3 @@ AcuitySky *acuity_sky_survey (const AcuityStudy *study, int threads);
 
 /* The share of these AcuityPair that start where a frame with stars shows more than points. */
 double acuity_sky_busy_share (const AcuityStudy *study, const GArray *pairs);
-gboolean acuity_sky_is_mostly_busy (const AcuityStudy *study);

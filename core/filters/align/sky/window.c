@@ -62,7 +62,8 @@ acuity_window_slide (AcuityWindowRule rule, int radius, const AcuityPlane *from,
 }
 
 void
-acuity_window_remove_points (int radius, const AcuityPlane *from, const AcuityPlane *spare, const AcuityPlane *to, int threads)
+acuity_window_remove_points (int radius, const AcuityPlane *from, const AcuityPlane *spare,
+                             const AcuityPlane *to, int threads)
 {
   acuity_window_slide (ACUITY_WINDOW_LEAST, radius, from, spare, to, threads);
   acuity_window_slide (ACUITY_WINDOW_MOST, radius, to, spare, to, threads);

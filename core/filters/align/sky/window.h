@@ -16,4 +16,5 @@ void acuity_window_slide (AcuityWindowRule rule, int radius, const AcuityPlane *
                           const AcuityPlane *spare, const AcuityPlane *to, int threads);
 
 /* What is bright and narrower than the square takes the tone around it. */
-void acuity_window_remove_points (int radius, const AcuityPlane *from, const AcuityPlane *spare, const AcuityPlane *to, int threads);
+void acuity_window_remove_points (int radius, const AcuityPlane *from, const AcuityPlane *spare,
+                                  const AcuityPlane *to, int threads);
