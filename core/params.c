@@ -56,7 +56,7 @@ choice_index (const AcuityParam *param, const GValue *value)
   for (int i = 0; param->choices[i].nick; i++)
     if (g_strcmp0 (param->choices[i].nick, g_value_get_string (value)) == 0)
       return i;
-  return 0;
+  return (int)param->initial;
 }
 
 static GFile *

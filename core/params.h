@@ -10,7 +10,7 @@ typedef enum
   ACUITY_PARAM_BOOLEAN, /* gboolean */
   ACUITY_PARAM_INT,     /* int */
   ACUITY_PARAM_DOUBLE,  /* double */
-  ACUITY_PARAM_CHOICE,  /* int: the index among the choices; the first is the default */
+  ACUITY_PARAM_CHOICE,  /* int: the index among the choices, as `initial` is */
   ACUITY_PARAM_TEXT,    /* char *, never NULL */
   ACUITY_PARAM_FILE,    /* GFile *, or NULL, which a script gives as an empty name */
   ACUITY_PARAM_LAYER,   /* No field: the core knows no layers. */

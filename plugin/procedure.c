@@ -120,7 +120,7 @@ add_param (GimpProcedure *procedure, const AcuityParam *param)
       break;
     case ACUITY_PARAM_CHOICE:
       gimp_procedure_add_choice_argument (procedure, name, label, help, choice_new (param->choices),
-                                          param->choices[0].nick, flags);
+                                          param->choices[(int)param->initial].nick, flags);
       break;
     case ACUITY_PARAM_TEXT:
       gimp_procedure_add_string_argument (procedure, name, label, help, param->initial_text, flags);

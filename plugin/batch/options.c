@@ -20,14 +20,17 @@ struct AcuityOptions
   Option all[];
 };
 
+/* The default comes first. */
 static char *
 list_choices (GParamSpec *spec)
 {
-  GString *list = g_string_new (NULL);
+  const char *initial = gimp_param_spec_choice_get_default (spec);
+  GString *list = g_string_new (initial);
 
   for (GList *nick = gimp_choice_list_nicks (gimp_param_spec_choice_get_choice (spec)); nick;
        nick = nick->next)
-    g_string_append_printf (list, "%s%s", list->len ? ", " : "", (const char *)nick->data);
+    if (!g_str_equal (nick->data, initial))
+      g_string_append_printf (list, ", %s", (const char *)nick->data);
   return g_string_free_and_steal (list);
 }
 
