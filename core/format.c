@@ -127,6 +127,12 @@ acuity_encoded_format (const Babl *stored)
   return *tone_mark (stored) ? stored : format_like (stored, "~", "float");
 }
 
+const Babl *
+acuity_light_format (const Babl *stored)
+{
+  return format_like (stored, "", "float");
+}
+
 void
 acuity_format_free (AcuityFormat *format)
 {

@@ -39,6 +39,9 @@ void acuity_format_free (AcuityFormat *format);
  * own curve may be linear too. */
 const Babl *acuity_encoded_format (const Babl *stored);
 
+/* Linear floats with the colours and the alpha of `stored`. */
+const Babl *acuity_light_format (const Babl *stored);
+
 /* The space in which `stored`'s values are what they are. */
 AcuitySpace acuity_stored_space (const Babl *stored);
 

@@ -30,6 +30,7 @@ typedef struct
   AcuityRect place;    /* In the image. */
   int slot;            /* Set by the run. */
   gboolean is_widened; /* The renewed drawable will have 16 bits, where this one has 8. */
+  gboolean is_light;   /* It will have linear floats. */
 } AcuityResult;
 
 typedef struct

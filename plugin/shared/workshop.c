@@ -142,6 +142,8 @@ sink_format (const AcuityWorkshop *workshop, const AcuityOrderSink *sink)
   const Babl *model = find (workshop, sink->model)->format;
   g_autoptr (GString) encoding = g_string_new (babl_format_get_encoding (model));
 
+  if (sink->is_light)
+    return acuity_light_format (model);
   g_string_replace (encoding, " u8", " u16", 1);
   return sink->is_widened ? babl_format_with_space (encoding->str, model) : model;
 }

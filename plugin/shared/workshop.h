@@ -23,6 +23,7 @@ typedef struct
   AcuityRect extent; /* In that buffer. */
   int x, y;
   gboolean is_widened; /* A new buffer has 16 bits, where the model has 8. */
+  gboolean is_light;   /* It has linear floats. */
 } AcuityOrderSink;
 
 typedef struct
