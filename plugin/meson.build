@@ -73,6 +73,7 @@ plug_in = executable(
   'stack/groups.c',
   'stack/layers.c',
   'stack/raise.c',
+  'stack/retouch.c',
   'stack/stack.c',
   dependencies: [shared, ui, exr, dependency('lcms2')],
   install: true,

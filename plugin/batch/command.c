@@ -15,6 +15,11 @@ static const char *const hidden[] = {
   "export-format", "patches-file", "patch-sheet", "apply",  "show-matches", NULL,
 };
 
+/* Stack's reference is Align's. */
+static const char *const hidden_of_stack[] = {
+  "run-mode", "image", "drawables", "reference", NULL,
+};
+
 /* Those of Align that Stack does not take. */
 static const char *const hidden_in_stack[] = {
   "run-mode", "image", "drawables", "apply", "show-matches", "device", NULL,
@@ -113,7 +118,7 @@ read_options (AcuityCommand *command, const char *const *arguments, GError **err
   gboolean wants_help = FALSE;
 
   add_own_options (command, group, &wants_help, &bits);
-  options = acuity_options_new (command->procedure, hidden, group);
+  options = acuity_options_new (command->procedure, command->filter->product == ACUITY_MAKES_ONE_LAYER ? hidden_of_stack : hidden, group);
   if (command->filter->product == ACUITY_MAKES_ONE_LAYER)
     {
       aligner = aligner_new (gimp_procedure_get_plug_in (command->procedure));

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/filters/align/series.h"
 #include "core/filters/stack/stack.h"
+#include "core/median.h"
 #include "plugin/batch/call.h"
 #include "plugin/batch/canvas.h"
 #include "plugin/batch/inputs.h"
@@ -212,6 +213,35 @@ acuity_batch_align (AcuityLedger *ledger, GError **error)
   return TRUE;
 }
 
+/* A bracket's middle exposure shares most with the others, and shows best what moved. */
+static void
+refer_to_middle (Series *series)
+{
+  const guint count = series->frames->len;
+  g_autofree double *tones = g_new (double, 2 * (gsize)count);
+  guint index = 0;
+  double unused;
+  double middle;
+  Frame frame;
+
+  for (guint i = 0; i < count; i++)
+    {
+      gimp_drawable_histogram (GIMP_DRAWABLE (g_array_index (series->frames, Frame, i).layer),
+                               GIMP_HISTOGRAM_VALUE, 0, 1, &tones[i], &unused, &unused, &unused,
+                               &unused, &unused);
+      tones[count + i] = -tones[i];
+    }
+  middle = -acuity_median (tones + count, (int)count);
+  while (index + 1 < count && tones[index] != middle)
+    index++;
+  frame = g_array_index (series->frames, Frame, index);
+  g_array_index (series->frames, Frame, index) = g_array_index (series->frames, Frame, 0);
+  g_array_index (series->frames, Frame, 0) = frame;
+  series->reference = frame.layer;
+  gimp_image_resize (series->image, gimp_drawable_get_width (GIMP_DRAWABLE (frame.layer)),
+                     gimp_drawable_get_height (GIMP_DRAWABLE (frame.layer)), 0, 0);
+}
+
 static gboolean
 align_for_stack (Series *series, GError **error)
 {
@@ -220,6 +250,9 @@ align_for_stack (Series *series, GError **error)
       = acuity_filter_procedure_new (gimp_procedure_get_plug_in (command->procedure), "align");
   g_autoptr (GimpProcedureConfig) config = gimp_procedure_create_config (procedure);
 
+  if (!g_hash_table_contains (command->layer_files, "reference")
+      && acuity_stack_mode_is_bracket (gimp_procedure_config_get_choice_id (command->config, "mode")))
+    refer_to_middle (series);
   g_object_bind_property (command->config, "device", config, "device", G_BINDING_SYNC_CREATE);
   g_object_bind_property (command->alignment, "model", config, "model", G_BINDING_SYNC_CREATE);
   g_object_bind_property (command->alignment, "canvas", config, "canvas", G_BINDING_SYNC_CREATE);
@@ -227,6 +260,8 @@ align_for_stack (Series *series, GError **error)
     return FALSE;
   if (!g_array_index (series->frames, Frame, 0).input)
     g_array_remove_index (series->frames, 0);
+  else
+    g_object_set (command->config, "reference", series->reference, NULL);
   return TRUE;
 }
 
@@ -243,28 +278,48 @@ save_stack (const Series *series, GimpLayer *layer, const char *output)
       && gimp_image_get_base_type (series->image) == GIMP_RGB)
     gimp_image_convert_rgb (image);
   first->input = output;
+  first->own.had_alpha |= gimp_item_is_group (GIMP_ITEM (layer));
   first->own.bits = series->ledger->command->bits;
   save (series, first, layer, output);
+}
+
+/* Refuses a file that would lose what the result is made for. */
+static gboolean
+check_file (const AcuityCommand *command, GError **error)
+{
+  const AcuityFileFormat *format = acuity_file_format_find (command->format);
+  const gboolean has_floats = (format->depths & 32) != 0 && (command->bits == 0 || command->bits == 32 || acuity_file_format_is (format, "exr"));
+  AcuityStackSettings settings;
+
+  acuity_params_read (acuity_stack_params, G_OBJECT (command->config), &settings);
+  if (settings.mode == ACUITY_STACK_HDR && !has_floats)
+    return acuity_refuse (error, _ ("A radiance map needs floats. Write it as exr, or as tif with 32 "
+                                    "bits; or choose the mode exposure for a finished picture."));
+  return acuity_stack_result (&settings) != ACUITY_STACK_LAYERS || acuity_file_format_is (format, "xcf")
+         || acuity_refuse (error, _ ("Layers with masks need an xcf file."));
 }
 
 gboolean
 acuity_batch_stack (AcuityLedger *ledger, GError **error)
 {
   const AcuityCommand *command = ledger->command;
-  g_autofree char *output = acuity_ledger_claim (ledger, command->output);
+  g_autofree char *output = NULL;
   g_autoptr (GimpValueArray) results = NULL;
-  g_autofree char *extension = output ? acuity_extension (output) : NULL;
   g_auto (Series) series = { NULL };
 
+  if (!check_file (command, error))
+    return FALSE;
+  output = acuity_ledger_claim (ledger, command->output);
   if (!output)
     return TRUE;
   /* Converting every frame takes long, and such a file would gain nothing. */
-  if (command->bits == 8 || acuity_file_format_find (extension)->depths == 8)
+  if (command->bits == 8 || acuity_file_format_find (command->format)->depths == 8)
     g_object_set (command->config, "raise-precision", FALSE, NULL);
   if (!series_init (&series, ledger, ACUITY_STACK_MAX_LAYERS, error)
       || (command->align && !align_for_stack (&series, error)))
     return FALSE;
   results = run_on_frames (&series, command->procedure, command->config, error);
+  g_object_set (command->config, "reference", NULL, NULL);
   if (results)
     save_stack (&series, GIMP_VALUES_GET_LAYER (results, 1), output);
   return results != NULL;

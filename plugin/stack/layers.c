@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/rect.h"
 #include "plugin/align/unaligned.h"
+#include "plugin/layers.h"
 
 static GimpLayerMask *
 mask_in_use (GimpLayer *layer)
@@ -55,22 +56,19 @@ add_layer (AcuityStackChoice *choice, GimpLayer *layer)
       index = -1;
     }
   g_ptr_array_insert (choice->layers, index, as_it_shows (choice, layer));
+  g_ptr_array_insert (choice->originals, index, layer);
 }
 
 static void
-add_item (AcuityStackChoice *choice, GimpItem *item, GHashTable *seen)
+note_item (GimpItem *item, GHashTable *chosen)
 {
   g_autofree GimpItem **children = NULL;
 
-  if (!g_hash_table_add (seen, item))
-    return;
-  if (gimp_item_is_group (item))
+  if (g_hash_table_add (chosen, item) && gimp_item_is_group (item))
     children = gimp_item_get_children (item);
-  else
-    add_layer (choice, GIMP_LAYER (item));
   for (int i = 0; children && children[i]; i++)
     if (gimp_item_get_visible (children[i]))
-      add_item (choice, children[i], seen);
+      note_item (children[i], chosen);
 }
 
 static gboolean
@@ -91,12 +89,14 @@ acuity_stack_choose (AcuityStackChoice *choice, const AcuityCall *call, GError *
 {
   GimpImage *image = call->image;
   GimpDrawable **drawables = call->drawables;
-  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) chosen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) all = acuity_list_layers (image);
 
   *choice
       = (AcuityStackChoice){ call,
                              { 0, 0, gimp_image_get_width (image), gimp_image_get_height (image) },
                              g_ptr_array_new (),
+ g_ptr_array_new (),
                              g_ptr_array_new_with_free_func (g_free) };
   if (gimp_image_get_base_type (image) == GIMP_INDEXED)
     return acuity_refuse (error,
@@ -108,8 +108,11 @@ acuity_stack_choose (AcuityStackChoice *choice, const AcuityCall *call, GError *
     {
       if (!check_item (GIMP_ITEM (drawables[i]), image, error))
         return FALSE;
-      add_item (choice, GIMP_ITEM (drawables[i]), seen);
+      note_item (GIMP_ITEM (drawables[i]), chosen);
     }
+  for (guint i = all->len; i > 0; i--)
+    if (g_hash_table_contains (chosen, all->pdata[i - 1]))
+      add_layer (choice, all->pdata[i - 1]);
   find_area (choice);
   /* What holds for every mode. */
   return acuity_stack_check (ACUITY_STACK_MEAN, (int)choice->layers->len, choice->area.width,
@@ -130,10 +133,21 @@ acuity_stack_leave_out_unaligned (AcuityStackChoice *choice, GString *note, GErr
   g_string_append (note, _ ("To stack such layers all the same, turn on \"Include unaligned "
                             "layers\" (include-unaligned)."));
   g_ptr_array_set_size (choice->layers, (int)(choice->layers->len - choice->unaligned->len));
+  g_ptr_array_set_size (choice->originals, (int)choice->layers->len);
   g_ptr_array_set_size (choice->unaligned, 0);
   find_area (choice);
   return choice->layers->len >= 2
          || acuity_refuse (error, _ ("Fewer than two layers remain to be stacked. %s"), note->str);
+}
+
+int
+acuity_stack_find_reference (const AcuityStackChoice *choice, guint count)
+{
+  g_autoptr (GimpLayer) reference = NULL;
+  guint index;
+
+  g_object_get (choice->call->config, "reference", &reference, NULL);
+  return g_ptr_array_find (choice->originals, reference, &index) && index < count ? (int)index + 1 : 0;
 }
 
 /* It is, if all layers are opaque, or one that covers the others. */
@@ -163,6 +177,7 @@ void
 acuity_stack_choice_clear (AcuityStackChoice *choice)
 {
   g_clear_pointer (&choice->layers, g_ptr_array_unref);
+  g_clear_pointer (&choice->originals, g_ptr_array_unref);
   g_clear_pointer (&choice->unaligned, g_ptr_array_unref);
   g_clear_pointer (&choice->stage, acuity_stage_free);
 }

@@ -25,6 +25,12 @@ acuity_can_raise (GimpImage *image)
   return raised_precision (image) != gimp_image_get_precision (image);
 }
 
+gboolean
+acuity_lacks_floats (GimpImage *image)
+{
+  return gimp_image_get_precision (image) < GIMP_PRECISION_HALF_LINEAR;
+}
+
 /* Resizing it changes nothing but its pixels. */
 static gboolean
 is_plain (GimpLayer *layer, GimpImage *image)

@@ -6,6 +6,9 @@
 
 gboolean acuity_can_raise (GimpImage *image);
 
+/* Whether the image's precision clips at 1. */
+gboolean acuity_lacks_floats (GimpImage *image);
+
 /* The converted layers, as AcuityResult. It changes nothing in the image. */
 GArray *acuity_raise_compute (const AcuityStackChoice *choice, AcuityJob *job, GError **error);
 

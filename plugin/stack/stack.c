@@ -4,9 +4,11 @@
 #include "plugin/procedure.h"
 #include "plugin/progress.h"
 #include "plugin/stack/raise.h"
+#include "plugin/stack/retouch.h"
 #include "ui/stack/dialog.h"
 
-/* Returns the layers that were raised to 16 bits beforehand, which may be none, or NULL. */
+/* Returns the further results, which may be none, or NULL: the layers to retouch, or those that were
+ * raised to 16 bits beforehand. */
 static GArray *
 compute (const AcuityStackChoice *choice, const AcuityStackSettings *settings, AcuityResult *result,
          GError **error)
@@ -14,27 +16,31 @@ compute (const AcuityStackChoice *choice, const AcuityStackSettings *settings, A
   g_auto (AcuityJob) job = ACUITY_JOB_INIT (acuity_thread_count ());
   g_autoptr (GPtrArray) inputs = acuity_stack_inputs (choice);
   g_autoptr (GPtrArray) reports = NULL;
-  GArray *raised = NULL;
+  GArray *further = NULL;
 
   acuity_progress_start (&job, _ ("Stacking layers"));
   reports = acuity_session_run (choice->call->session,
                                 &(AcuityOrder){ &acuity_stack_filter, settings,
                                                 (GimpDrawable **)inputs->pdata, (int)inputs->len },
                                 result, &job, error);
+  if (reports && acuity_stack_result (settings) == ACUITY_STACK_LAYERS)
+    further = acuity_retouch_compute (choice, *settings, &job, error);
+  else if (reports && !result->is_widened)
+    further = g_array_new (FALSE, FALSE, sizeof (AcuityResult));
   acuity_progress_end (&job);
   if (!reports || !result->is_widened)
-    return reports ? g_array_new (FALSE, FALSE, sizeof (AcuityResult)) : NULL;
+    return further;
 
   acuity_progress_start (&job, _ ("Raising the image to 16 bits"));
-  raised = acuity_raise_compute (choice, &job, error);
+  further = acuity_raise_compute (choice, &job, error);
   acuity_progress_end (&job);
-  return raised;
+  return further;
 }
 
-/* Returns the layer that holds the result. A widened one was made from the layers while they had 8
- * bits, which are the quickest to read, and its drawable was only a model. */
+/* Returns the layer that holds the result. A renewed one was made from the layers while they had
+ * their old precision, which is the quickest to read, and its drawable was only a model. */
 static GimpLayer *
-commit (const AcuityStackChoice *choice, const AcuityResult *result, const GArray *raised,
+commit (const AcuityStackChoice *choice, const AcuityResult *result, const GArray *further,
         const char *name)
 {
   const AcuityCall *call = choice->call;
@@ -46,16 +52,21 @@ commit (const AcuityStackChoice *choice, const AcuityResult *result, const GArra
   if (!acuity_stack_is_opaque (choice))
     for (GimpDrawable **drawable = call->drawables; *drawable; drawable++)
       acuity_item_hide (GIMP_ITEM (*drawable));
-  if (result->is_widened)
+  if (result->into == ACUITY_INTO_RENEWED)
     {
       gimp_item_delete (GIMP_ITEM (layer));
-      acuity_raise_commit (call, raised);
+      if (result->is_widened)
+        acuity_raise_commit (call, further);
+      else
+        gimp_image_convert_precision (image, GIMP_PRECISION_FLOAT_LINEAR);
       layer = acuity_layer_new (image, name, result->place);
     }
   gimp_image_insert_layer (image, layer, NULL, 0);
   acuity_session_deliver (call->session, result, GIMP_DRAWABLE (layer));
-  if (result->is_widened)
+  if (result->into == ACUITY_INTO_RENEWED)
     gimp_layer_resize_to_image_size (layer);
+  else if (further->len > 0)
+    layer = acuity_retouch_commit (call, further, layer);
   gimp_image_undo_group_end (image);
   return layer;
 }
@@ -68,18 +79,19 @@ stack (const AcuityCall *call, const AcuityStackChoice *choice, const AcuityStac
   GimpImage *image = call->image;
   const guint count = choice->layers->len;
   const gboolean raises = settings->raise_precision && acuity_can_raise (image)
-                          && acuity_stack_mode_averages (settings->mode);
+                          && acuity_stack_gains_from_16_bits (settings);
+  const gboolean floats = settings->mode == ACUITY_STACK_HDR && acuity_lacks_floats (image);
   /* Translators: a layer's name, such as "Median of 8 layers". */
   g_autofree char *name
       = g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s of %u layer", "%s of %u layers", count),
-                         acuity_stack_mode_label (settings->mode), count);
+                         acuity_stack_result_label (settings), count);
   GimpLayer *layer = acuity_layer_new (image, name, choice->canvas);
-  AcuityResult result = { GIMP_DRAWABLE (layer), raises ? ACUITY_INTO_RENEWED : ACUITY_INTO_NEW,
-                          choice->area, .is_widened = raises };
-  g_autoptr (GArray) raised = compute (choice, settings, &result, error);
+  AcuityResult result = { GIMP_DRAWABLE (layer), raises || floats ? ACUITY_INTO_RENEWED : ACUITY_INTO_NEW,
+                          choice->area, .is_widened = raises, .is_light = floats };
+  g_autoptr (GArray) further = compute (choice, settings, &result, error);
 
-  if (raised)
-    return commit (choice, &result, raised, name);
+  if (further)
+    return commit (choice, &result, further, name);
   gimp_item_delete (GIMP_ITEM (layer));
   return NULL;
 }
@@ -98,12 +110,26 @@ ask (const AcuityStackChoice *choice, GimpProcedureConfig *config, GError **erro
          || acuity_cancel (error);
 }
 
+/* One from saved settings counts only if it is selected again. */
+static gboolean
+check_reference (const AcuityCall *call, const AcuityStackSettings *settings, GError **error)
+{
+  g_autoptr (GimpLayer) reference = NULL;
+  g_autofree char *name = NULL;
+
+  g_object_get (call->config, "reference", &reference, NULL);
+  if (!reference || settings->reference > 0 || call->run_mode != GIMP_RUN_NONINTERACTIVE)
+    return TRUE;
+  name = gimp_item_get_name (GIMP_ITEM (reference));
+  return acuity_refuse (error, _ ("The reference, \"%s\", is not one of the layers to stack."), name);
+}
+
 static gboolean
 run (const AcuityCall *call, GError **error)
 {
   g_auto (AcuityStackChoice) choice = { NULL };
   g_autoptr (GString) note = g_string_new (NULL);
-  AcuityStackSettings settings;
+  AcuityStackSettings settings = { 0 };
   GimpLayer *result;
 
   if (!acuity_stack_choose (&choice, call, error)
@@ -111,6 +137,9 @@ run (const AcuityCall *call, GError **error)
     return FALSE;
   acuity_params_read (acuity_stack_params, G_OBJECT (call->config), &settings);
   if (!settings.include_unaligned && !acuity_stack_leave_out_unaligned (&choice, note, error))
+    return FALSE;
+  settings.reference = acuity_stack_find_reference (&choice, choice.layers->len);
+  if (!check_reference (call, &settings, error))
     return FALSE;
   result = stack (call, &choice, &settings, error);
   if (result && note->len > 0)

@@ -30,6 +30,7 @@ CALLS = {
     "denoise-photo": ("photo", call("denoise-photo")),
     "denoise-render": ("render", call("denoise-render")),
     "keypoints": ("photo", call("keypoints")),
+    "stack-burst": ("burst", call("stack", ALL)),
     "stack-mean": ("burst", call("stack", ALL, mode="mean")),
     "stack-mean-8-bits": ("burst", call("stack", ALL, mode="mean", raise_precision=False)),
     "stack-median": ("burst", call("stack", ALL, mode="median")),

@@ -43,6 +43,7 @@ test_a_small_card_beside_many_cores (void)
   AcuityStackSettings *mean = acuity_settings_new (&acuity_stack_filter, NULL);
   AcuityCost denoising = cost_of (&acuity_photo_filter, photo, 1);
 
+  mean->mode = ACUITY_STACK_MEAN;
   g_assert_cmpfloat (acuity_card_saving (denoising, 32, gtx_1060), <, 0);
   g_assert_cmpfloat (acuity_card_saving (denoising, 4, gtx_1060), >, 5);
   g_assert_cmpfloat (acuity_card_saving (denoising, 32, h100), >, 1);

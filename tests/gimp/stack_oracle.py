@@ -3,7 +3,7 @@
 import numpy as np
 from harness import arguments
 from oracle import encode
-from scipy import ndimage
+from scipy import ndimage, signal
 
 KERNEL = np.array([1, 4, 6, 4, 1]) / 16
 
@@ -11,6 +11,12 @@ KERNEL = np.array([1, 4, 6, 4, 1]) / 16
 def stack(drawables="(car (gimp-image-get-layers image))", **settings):
     """A call on `image`, whose value is the new layer."""
     return f"(car (plug-in-acuity-stack #:run-mode RUN-NONINTERACTIVE #:image image #:drawables {drawables} {arguments(settings)}))"  # noqa: E501
+
+
+def keep(name, *drawables, **settings):
+    """Saves the result, and takes it out of the image again."""
+    call = stack(*drawables, **settings)
+    return f'(let ((new {call})) (export-drawable new "{name}.tif") (gimp-image-remove-layer image new))'  # noqa: E501
 
 
 def open_series(gimp, frames, prefix="frame"):
@@ -107,3 +113,64 @@ def bracket(rng, width, height):
     light[height // 5 : 3 * height // 5, width // 2 : 5 * width // 6] = 3
     scene = light * (0.2 + texture(rng, width, height))
     return [encode(np.minimum(scene * 2.0**stops, 1)) for stops in (-3, 0, 3)]
+
+
+def as_bytes(values):
+    return np.round(np.clip(values, 0, 1) * 255).astype(np.uint8)
+
+
+def with_thing(picture, thing, x, y):
+    picture = picture.copy()
+    picture[y : y + thing.shape[0], x : x + thing.shape[1]] = thing
+    return picture
+
+
+def local_error(picture, truth, side):
+    """The root mean square over the square around each pixel."""
+    return np.sqrt(ndimage.uniform_filter(((picture - truth) ** 2).mean(axis=2), side).clip(0))
+
+
+def lively_burst(rng, width, height, count=8):
+    """The first frame's true picture, the frames, and where all of them show the same. Noise is
+    grainy and grows in the darks. One thing moves, a faint one appears, and a strip has parallax."""
+    ground = 0.1 + 0.8 * blur(texture(rng, width, height), 1) * np.linspace(0.3, 1, width)[:, None]
+    thing = texture(rng, 40, 40)
+    still = np.ones((height, width), bool)
+    truth = with_thing(ground, thing, 10, 20)
+    frames = []
+    for i in range(count):
+        clean = with_thing(ground, thing, 10 + 15 * i, 20)
+        clean[-50:] = ndimage.shift(ground[-50:], (0, 0.7 * i, 0), order=1, mode="nearest")
+        clean[20:50, -60:-30] += 0.03 * (i > 0)
+        still &= (clean == truth).all(axis=2)
+        grain = blur(rng.normal(size=clean.shape), 0.6)
+        frames.append(clean + grain / grain.std() * (0.03 - 0.02 * clean))
+    return truth, frames, ndimage.binary_erosion(still, iterations=8, border_value=1)
+
+
+def lively_bracket(rng, width, height, stops=(0, -2, 2)):
+    """The light of the first frame's scene, and frames in which a thing crosses the dim room."""
+    light = np.geomspace(0.03, 0.3, width)[None, :, None] * np.ones((height, 1, 1))
+    light[height // 8 : height // 2, width // 2 : 5 * width // 6] = 2
+    room = light * (0.2 + texture(rng, width, height))
+    thing = 0.15 * (0.1 + texture(rng, 40, 50))
+    scenes = [with_thing(room, thing, 20 + 70 * i, height - 70) for i in range(len(stops))]
+    return scenes[0], [expose(scene, ev) for scene, ev in zip(scenes, stops, strict=True)]
+
+
+def expose(light, stops):
+    return encode(np.minimum(light * 2.0**stops, 1))
+
+
+def glint_series(width, height, radii=(13, 8, 0, 8, 13)):
+    """Points of light on a dark ground, which clip in focus and become discs out of it."""
+    light = np.full((height, width), 0.01)
+    light[40::70, 40::70] = 200
+    light[75::70, 75::70] = 6
+    y, x = np.mgrid[-16:17, -16:17]
+    frames = []
+    for radius in radii:
+        disc = np.clip(max(radius, 1.5) + 0.5 - np.hypot(x, y), 0, 1)
+        spread = signal.fftconvolve(light - 0.01, disc / disc.sum(), "same") + 0.01
+        frames.append(expose(spread, 0)[..., None].repeat(3, axis=2))
+    return frames[radii.index(0)], frames

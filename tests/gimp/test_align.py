@@ -324,7 +324,7 @@ def test_what_does_not_match_is_not_stacked_unless_asked_for(gimp, scene):
     frames = [scene.frame(), scene.frame(seed=1), Scene(SIZE, seed=1).frame()]
 
     def stacked(name, drawables=None, **settings):
-        call = stack(drawables or layers(0, 1, 2), space="perceptual", **settings)
+        call = stack(drawables or layers(0, 1, 2), mode="mean", space="perceptual", **settings)
         return (
             f'(define new {call}) {say(name, "(name-of new)")} (export-drawable new "{name}.tif")'
         )

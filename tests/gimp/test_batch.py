@@ -160,6 +160,8 @@ def test_an_old_result_is_replaced_only_on_request(batch, tmp_path, rng):
         ("convolve --format=doc in -o out", '"doc"'),
         ("convolve --bits=12 in -o out", '"12"'),
         ("stack --bits=16 in -o out.jpg", "16 bits"),
+        ("stack --mode=hdr in -o out.png", "needs floats"),
+        ("stack --mode=focus --result=layers in -o out.tif", "xcf"),
         ("stack --canvas=wide in -o out.png", "expand"),
         ("keypoints --descriptor=GLOH in -o out", "272"),
         ("denoise-photo in/a_###.png -o out", "no pictures"),
@@ -309,8 +311,8 @@ def test_stack_makes_one_file(batch, tmp_path, burst):
     frames = [load(path) for path in sorted((tmp_path / "in").iterdir())]
     batch("stack", "--mode=maximum", "in", "-o", "max.png")
     assert_array_equal(load(tmp_path / "max.png"), np.max(frames, 0))
-    batch("stack", "--align", "in", "-o", "out/mean.png", status=1)
-    assert np.abs(levels(tmp_path / "out/mean.png") - burst[30:330, 3:303]).mean() < 0.3
+    batch("stack", "--align", "in", "-o", "out/burst.png", status=1)
+    assert np.abs(levels(tmp_path / "out/burst.png") - burst[30:330, 3:303]).mean() < 0.3
 
 
 def test_stack_takes_the_settings_of_align(batch, tmp_path, burst):
@@ -318,7 +320,7 @@ def test_stack_takes_the_settings_of_align(batch, tmp_path, burst):
     save(tmp_path / "dark.png", burst[16:316, 10:310] // 2)
     (tmp_path / "in/3.png").unlink()
     options = ["--reference=dark.png", "--model=translation", "--canvas=expand", "--bits=16"]
-    batch("stack", *options, "in", "-o", "wide.tif")
+    batch("stack", "--mode=mean", *options, "in", "-o", "wide.tif")
     wide = tifffile.imread(tmp_path / "wide.tif")
     assert wide.dtype == np.uint16
     assert_allclose(wide.shape[:2], (318, 328), atol=2)

@@ -16,6 +16,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 RELEASES = sorted(path for path in (TOP / "tests/compat").iterdir() if path.is_dir())
 STORED_FOLDER = "file:///tmp/compat"  # In the saved settings' file names.
 SETTINGS = "GimpProcedureConfigRun-plug-in-acuity-"
+# Defaults that have changed since. The changelog tells users of each.
+NEW_DEFAULTS = {("plug-in-acuity-stack takes", "mode gchararray default 'mean'"): "'burst'"}
 
 
 def stored(pattern):
@@ -51,7 +53,11 @@ def test_the_interface_has_only_grown(gimp, file):
     gimp.run(introspect("write_interface", gimp.folder / "interface.txt"))
     today = sections(gimp.folder / "interface.txt")
     for title, lines in sections(file).items():
-        assert today[title][: len(lines)] == lines, title
+        expected = [
+            f"{line.rpartition(' ')[0]} {new}" if (new := NEW_DEFAULTS.get((title, line))) else line
+            for line in lines
+        ]
+        assert today[title][: len(lines)] == expected, title
 
 
 @stored("every-procedure.scm")

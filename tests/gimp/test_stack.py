@@ -4,13 +4,7 @@ import numpy as np
 import pytest
 import stack_oracle as oracle
 from oracle import decode, encode, psnr
-from stack_oracle import as_words, open_series, stack
-
-
-def keep(name, *drawables, **settings):
-    """Saves the result, and takes it out of the image again."""
-    call = stack(*drawables, **settings)
-    return f'(let ((new {call})) (export-drawable new "{name}.tif") (gimp-image-remove-layer image new))'  # noqa: E501
+from stack_oracle import as_words, keep, open_series, stack
 
 
 def clipped_mean(values, clip):
@@ -26,7 +20,7 @@ def test_statistics(gimp, rng, device, dtype, channels, tolerance):
     frames = rng.integers(0, top + 1, (6, 140, 300, channels), dtype)
     values = frames / top
     cases = {
-        "mean": ({}, encode(decode(values).mean(axis=0))),
+        "mean": ({"mode": "mean"}, encode(decode(values).mean(axis=0))),
         "plain": ({"mode": "mean", "space": "perceptual"}, values.mean(axis=0)),
         "median": ({"mode": "median"}, encode(np.median(decode(values), axis=0))),
         "clipped": (
@@ -58,11 +52,12 @@ def test_an_average_of_bytes_keeps_its_finer_tones(gimp, rng, device):
     grey = "(gimp-image-convert-grayscale image)"
     linear = "(gimp-image-convert-precision image PRECISION-U8-LINEAR)"
     cases = {
-        "mean": ("", {}, "U16-NON-LINEAR"),
+        "mean": ("", {"mode": "mean"}, "U16-NON-LINEAR"),
         "median": ("", {"mode": "median", "space": "perceptual"}, "U8-NON-LINEAR"),
         "clipped": ("", {"mode": "clipped-mean"}, "U16-NON-LINEAR"),
-        "focus": ("", {"mode": "focus"}, "U16-NON-LINEAR"),
+        "focus": ("", {"mode": "focus", "deghost": False}, "U16-NON-LINEAR"),
         "exposure": ("", {"mode": "exposure"}, "U16-NON-LINEAR"),
+        "burst": ("", {}, "U16-NON-LINEAR"),
         "grey": (grey, {}, "U16-NON-LINEAR"),
         "linear": (linear, {}, "U16-LINEAR"),
         "maximum": ("", {"mode": "maximum"}, "U8-NON-LINEAR"),
@@ -82,7 +77,7 @@ def test_an_average_of_bytes_keeps_its_finer_tones(gimp, rng, device):
     expected[6:76, 13:163] = np.dstack([encode(decode(values).mean(axis=0)), np.ones((70, 150))])
     assert np.abs(gimp.read("mean.tif") - expected).max() < 2e-4
     assert np.abs(gimp.read("mean-top.tif")[..., :3] - values[-1]).max() < 1e-9
-    for name in "clipped", "focus", "exposure", "grey", "linear":
+    for name in "clipped", "focus", "exposure", "burst", "grey", "linear":
         assert len(np.unique(gimp.read(f"{name}.tif"))) > 2 * 256, name
 
 
@@ -111,9 +106,9 @@ def test_layers_count_as_they_show(gimp, rng):
         invert.format("(at 0)"),
         invert.format("inner"),
         f"(define before {images})",
-        keep("groups", "(vector (at 0) outer unmasked)", space="perceptual"),
+        keep("groups", "(vector (at 0) outer unmasked)", mode="mean", space="perceptual"),
         "(gimp-item-set-visible outer FALSE)",
-        keep("members", "(vector (at 1) (at 2))", space="perceptual"),
+        keep("members", "(vector (at 1) (at 2))", mode="mean", space="perceptual"),
         f'(say "left" (- {images} before))',
         '(say "filters" (vector-length (car (gimp-drawable-get-filters (at 0)))))',
     )
@@ -135,7 +130,7 @@ def test_the_layers_do_not_show_through_the_result(gimp, rng):
     said = gimp.run(
         *open_series(gimp, frames),
         "(gimp-item-set-lock-visibility (top image) TRUE)",
-        stack(space="perceptual"),
+        stack(mode="mean", space="perceptual"),
         '(export-drawable (car (gimp-layer-new-from-visible image image "")) "out.tif")',
         '(say "locked" (car (gimp-item-get-lock-visibility (cadr (layers image)))))',
         *open_series(gimp, [frames[0, ..., :3], frames[1]], "opaque"),
@@ -169,7 +164,7 @@ def test_offsets_masks_groups_and_alpha(gimp, rng, device):
         "(gimp-item-set-visible (cadddr all) FALSE)",
         "(gimp-image-set-selected-layers image (vector (caddr all)))",
         "(define new "
-        + stack("(vector (car all) group (cadr all) (car all))", device=device)
+        + stack("(vector (car all) group (cadr all) (car all))", mode="mean", device=device)
         + ")",
         '(export-drawable new "out.tif")',
         '(say "top" (= new (top image))) (say "name" (name-of new))',
@@ -258,7 +253,7 @@ def test_empty_borders_change_little(gimp, rng, device):
 
 def test_kernels_on_the_emulator(gimp, rng, emulator):
     frames = rng.integers(0, 256, (3, 50, 70, 4), np.uint8)
-    modes = ["clipped-mean", "exposure"]
+    modes = ["clipped-mean", "exposure", "burst"]
     gimp.run(
         *open_series(gimp, frames),
         *(

@@ -1,11 +1,9 @@
 /* The two passes of a blend, for a few levels of the pyramid. */
 #pragma once
 
-#include "core/filters/stack/pieces.h"
+#include "core/filters/stack/levels.h"
 
-#define ACUITY_STACK_LEVELS 3
-#define ACUITY_STACK_SCALE (1 << ACUITY_STACK_LEVELS)
-/* The picture that those levels leave has this many more pixels on each side, where the kernel's
+/* The picture that the levels leave has this many more pixels on each side, where the kernel's
  * tails reach. */
 #define ACUITY_STACK_FRINGE 2
 

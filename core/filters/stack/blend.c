@@ -2,6 +2,7 @@
  * margin can hold. But collapsing is linear, so one reading of the layers blends their finest bands
  * and leaves a small copy of each. Those are blended in the same way, and their result is added. */
 #include "core/filters/stack/bands.h"
+#include "core/filters/stack/supply.h"
 
 /* The memory of one such round. */
 typedef struct
@@ -15,7 +16,7 @@ typedef struct
 typedef struct
 {
   const AcuityJob *job;
-  AcuityFormat *floats, *weights;
+  AcuityFormat *floats;
 } Blend;
 
 static void
@@ -64,12 +65,14 @@ round_init (Round *round, const Blend *blend, const AcuityStackPass *pass, GErro
   round->blocks = g_ptr_array_new_with_free_func (acuity_host_release);
   round->surfaces = g_new (AcuitySurface, pass->plan.n_inputs);
   round->reduced = g_new (AcuityPlaced, pass->plan.n_inputs);
-  for (int i = 0; i < pass->plan.n_inputs; i++)
+  for (int step = 0; step < pass->plan.n_inputs; step++)
     {
+      const int i = 2 * acuity_stack_supply_layer (pass, step / 2) + step % 2;
       const AcuityPlaced *layer = &pass->plan.inputs[i - i % 2];
-      const AcuityFormat *format = i % 2 ? blend->weights : blend->floats;
-      AcuityRect place = reduce_rect (acuity_rect_intersect (
-          all, (AcuityRect){ layer->x, layer->y, layer->surface->width, layer->surface->height }));
+      const AcuityFormat *format = i % 2 ? pass->plain_floats : blend->floats;
+      const AcuityRect own
+          = acuity_rect_intersect (all, acuity_surface_rect (layer->surface, layer->x, layer->y));
+      const AcuityRect place = reduce_rect (acuity_stack_supply_fills (pass, step / 2) ? all : own);
 
       round->reduced[i] = (AcuityPlaced){ &round->surfaces[i], format, place.x, place.y };
       if (!allocate (round, &round->surfaces[i], place, format, error))
@@ -103,6 +106,7 @@ blend_rounds (const Blend *blend, AcuityStackPass pass, int extent, GError **err
   coarse.sink = &round.coarse;
   coarse.plan.inputs = round.reduced;
   coarse.is_reduced = TRUE;
+  coarse.facts = NULL;
   if (!acuity_stack_split (fine, round.reduced, &job, error)
       || !blend_rounds (blend, coarse, acuity_divide_up (extent, ACUITY_STACK_SCALE), error))
     return FALSE;
@@ -116,13 +120,11 @@ blend_rounds (const Blend *blend, AcuityStackPass pass, int extent, GError **err
 gboolean
 acuity_stack_blend (AcuityStackPass pass, const AcuityJob *job, GError **error)
 {
-  /* Formats that leave the numbers as they are. */
+  /* A format that leaves the numbers as they are. */
   g_autoptr (AcuityFormat) floats = acuity_format_new (
       babl_format (acuity_stack_colors (&pass) == 1 ? "YA float" : "RGBA float"),
       ACUITY_SPACE_LINEAR);
-  g_autoptr (AcuityFormat) weights
-      = acuity_format_new (babl_format ("Y float"), ACUITY_SPACE_LINEAR);
 
-  return blend_rounds (&(Blend){ job, floats, weights }, pass,
+  return blend_rounds (&(Blend){ job, floats }, pass,
                        MAX (pass.sink->width, pass.sink->height), error);
 }

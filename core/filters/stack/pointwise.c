@@ -25,7 +25,7 @@ acuity_stack_takes_bytes (const AcuityStackPass *pass)
         return FALSE;
     }
   return acuity_stack_count (pass) <= ACUITY_STACK_MOST_BYTE_LAYERS
-         && mode != ACUITY_STACK_CLIPPED_MEAN && !acuity_stack_mode_blends (mode);
+         && mode != ACUITY_STACK_CLIPPED_MEAN && !acuity_stack_mode_is_guided (mode);
 }
 
 /* FALSE where a layer covers the tile in part. */

@@ -11,6 +11,8 @@ static const AcuityChoice modes[] = {
   [ACUITY_STACK_MAXIMUM] = { "maximum", N_ ("Maximum") },
   [ACUITY_STACK_FOCUS] = { "focus", N_ ("Focus merge") },
   [ACUITY_STACK_EXPOSURE] = { "exposure", N_ ("Exposure fusion") },
+  [ACUITY_STACK_BURST] = { "burst", N_ ("Burst merge") },
+  [ACUITY_STACK_HDR] = { "hdr", N_ ("HDR merge") },
   { NULL },
 };
 
@@ -20,12 +22,19 @@ static const AcuityChoice spaces[] = {
   { NULL },
 };
 
+static const AcuityChoice results[] = {
+  [ACUITY_STACK_PICTURE] = { "picture", N_ ("Picture") },
+  [ACUITY_STACK_DEPTH_MAP] = { "depth-map", N_ ("Depth map") },
+  [ACUITY_STACK_LAYERS] = { "layers", N_ ("Layers with masks") },
+  { NULL },
+};
+
 #define FIELD(type, field) ACUITY_PARAM_##type, .offset = offsetof (AcuityStackSettings, field)
 
 /* Numbers are the default, the range, and the slider's range. */
 const AcuityParam acuity_stack_params[] = {
   { "mode", N_ ("_Mode"), N_ ("How the layers become one"), FIELD (CHOICE, mode),
-    .choices = modes },
+    ACUITY_STACK_BURST, .choices = modes, .measures_again = TRUE },
   ACUITY_PARAM_DEVICE (AcuityStackSettings),
   { "space", N_ ("Aver_age in"),
     N_ ("For the means and the median: linear light adds up as a longer exposure would"),
@@ -42,12 +51,23 @@ const AcuityParam acuity_stack_params[] = {
     FIELD (BOOLEAN, raise_precision), TRUE },
   { "include-unaligned", N_ ("Include _unaligned layers"),
     N_ ("Also take the layers that Align Layers could not align"),
-    FIELD (BOOLEAN, include_unaligned), FALSE },
+    FIELD (BOOLEAN, include_unaligned), FALSE, .measures_again = TRUE },
+  { "reference", N_ ("Re_ference"),
+    N_ ("The layer that shows whatever moved; unless one is given, the one that the others were "
+        "aligned to"),
+    ACUITY_PARAM_LAYER, .measures_again = TRUE, .same_image = TRUE },
+  { "deghost", N_ ("Remove _ghosts"),
+    N_ ("For a bracket or a focus series: take whatever moved from the reference alone"),
+    FIELD (BOOLEAN, deghost), TRUE, .measures_again = TRUE },
+  { "result", N_ ("Resu_lt"),
+    N_ ("For focus merge: the picture, a map of the layer that is sharpest, or layers to retouch"),
+    FIELD (CHOICE, result), .choices = results, .measures_again = TRUE },
   { NULL },
 };
 
 const char *
-acuity_stack_mode_label (AcuityStackMode mode)
+acuity_stack_result_label (const AcuityStackSettings *settings)
 {
-  return _ (modes[mode].label);
+  return _ (acuity_stack_result (settings) == ACUITY_STACK_DEPTH_MAP ? results[settings->result].label
+                                                                     : modes[settings->mode].label);
 }

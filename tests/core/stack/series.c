@@ -50,7 +50,7 @@ series_clear (Series *series)
 AcuityStackSettings
 settings_for (AcuityStackMode mode)
 {
-  AcuityStackSettings settings;
+  AcuityStackSettings settings = { 0 };
 
   acuity_params_init (acuity_stack_params, &settings);
   settings.mode = mode;
@@ -62,7 +62,7 @@ format_for (const Picture *picture, AcuityStackMode mode)
 {
   static const char *const encoded[] = { "Y' float", "Y'A float", "R'G'B' float", "R'G'B'A float" };
 
-  return acuity_stack_mode_blends (mode) ? babl_format (encoded[picture->channels - 1])
+  return acuity_stack_mode_is_guided (mode) ? babl_format (encoded[picture->channels - 1])
                                          : picture_format (picture);
 }
 

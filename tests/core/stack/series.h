@@ -27,7 +27,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Series, series_clear)
 
 AcuityStackSettings settings_for (AcuityStackMode mode);
 
-/* The pictures count as linear, or as encoded for the modes that blend. `job` may be NULL. */
+/* The pictures count as linear, or as encoded for the guided modes. `job` may be NULL. */
 Picture *series_stack (const Series *series, AcuityStackSettings settings,
                        const AcuityBackend *backend, AcuityJob *job);
 

@@ -63,7 +63,7 @@ test_tile_sizes (const AcuityBackend *backend)
 {
   g_auto (Series) series = series_new_ragged (150, 93, 3, 4);
 
-  for (int mode = ACUITY_STACK_MEAN; mode <= ACUITY_STACK_EXPOSURE; mode++)
+  for (int mode = ACUITY_STACK_MEAN; mode <= ACUITY_STACK_HDR; mode++)
     {
       g_auto (AcuityJob) job = ACUITY_JOB_INIT (3);
       g_autoptr (Picture) whole = series_stack (&series, settings_for (mode), backend, NULL);
@@ -96,7 +96,7 @@ test_edges_do_not_show (const AcuityBackend *backend)
           picture_fill_channel (series.frames[k].pixels, c, (AcuityRect){ 0, 0, 999, 999 },
                                 0.9F - 0.3F * c);
       expected = series_stack_plainly (&series, settings_for (ACUITY_STACK_MEAN));
-      for (int mode = ACUITY_STACK_FOCUS; mode <= ACUITY_STACK_EXPOSURE; mode++)
+      for (int mode = ACUITY_STACK_FOCUS; mode <= ACUITY_STACK_BURST; mode++)
         {
           g_autoptr (Picture) actual = series_stack (&series, settings_for (mode), backend, NULL);
 
@@ -122,7 +122,7 @@ test_copies_blend_to_themselves (const AcuityBackend *backend)
   memcpy (frames[0].mask->values, frames[1].mask->values,
           picture_count (frames[1].mask) * sizeof (float));
   expected = series_stack_plainly (&series, settings_for (ACUITY_STACK_MEAN));
-  for (int mode = ACUITY_STACK_FOCUS; mode <= ACUITY_STACK_EXPOSURE; mode++)
+  for (int mode = ACUITY_STACK_FOCUS; mode <= ACUITY_STACK_BURST; mode++)
     {
       g_autoptr (Picture) actual = series_stack (&series, settings_for (mode), backend, NULL);
 
@@ -137,7 +137,7 @@ test_nan_is_transparent (const AcuityBackend *backend)
   g_auto (Series) series = series_new_ragged (40, 30, 3, 3);
   Picture *pixels = series.frames[1].pixels;
 
-  for (int mode = ACUITY_STACK_MEAN; mode <= ACUITY_STACK_EXPOSURE; mode++)
+  for (int mode = ACUITY_STACK_MEAN; mode <= ACUITY_STACK_HDR; mode++)
     {
       g_autoptr (Picture) hidden = NULL;
       g_autoptr (Picture) spoilt = NULL;
@@ -263,10 +263,16 @@ stack_watched (Watch *watch, AcuityStackMode mode, GError **error)
       acuity_cpu_backend (), &job, error);
 }
 
+/* One, with margins. A focus series is first read whole for its facts, and the other guided modes
+ * sample their layers twice, which here is much of them. */
 static void
-test_one_reading (void)
+test_readings (void)
 {
-  for (int mode = ACUITY_STACK_MAXIMUM; mode <= ACUITY_STACK_FOCUS; mode++)
+  static const double most[] = { [ACUITY_STACK_MAXIMUM] = 1,   [ACUITY_STACK_FOCUS] = 1.6 + 1.1,
+                                 [ACUITY_STACK_EXPOSURE] = 2.2 + 0.8, [ACUITY_STACK_BURST] = 1.8 + 0.8,
+                                 [ACUITY_STACK_HDR] = 1.8 + 0.8 };
+
+  for (int mode = ACUITY_STACK_MAXIMUM; mode <= ACUITY_STACK_HDR; mode++)
     {
       g_autoptr (GCancellable) cancellable = g_cancellable_new ();
       g_autoptr (GError) error = NULL;
@@ -274,7 +280,7 @@ test_one_reading (void)
 
       g_assert_true (stack_watched (&watch, mode, NULL));
       g_assert_cmpfloat_with_epsilon (watch.progress, 1, 1e-9);
-      g_assert_cmpfloat (watch.pixels_read, <, 1.6 * 2 * 1100 * 600);
+      g_assert_cmpfloat (watch.pixels_read, <, most[mode] * 2 * 1100 * 600);
       watch = (Watch){ g_thread_self (), .cancel_halfway = cancellable };
       g_assert_false (stack_watched (&watch, mode, &error));
       g_assert_error (error, ACUITY_ERROR, ACUITY_ERROR_CANCELLED);
@@ -364,7 +370,7 @@ main (int argc, char **argv)
   tests_add_for_backends ("nan-is-transparent", test_nan_is_transparent);
   tests_add_for_backends ("memory-cap", test_memory_cap);
   tests_add_for_backends ("codes-give-the-same-bytes", test_codes_give_the_same_bytes);
-  g_test_add_func ("/one-reading", test_one_reading);
+  g_test_add_func ("/readings", test_readings);
   g_test_add_func ("/fallback", test_fallback);
   g_test_add_func ("/limits", test_limits);
   return g_test_run ();

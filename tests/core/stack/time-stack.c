@@ -55,7 +55,7 @@ main (int argc, char **argv)
   g_autofree AcuitySurface *surfaces = g_new (AcuitySurface, count);
   g_autofree AcuityLayer *layers = g_new0 (AcuityLayer, (gsize)2 * count);
   AcuitySurface sink = acuity_surface_for_memory (result, width, height, 4);
-  AcuityStackSettings settings;
+  AcuityStackSettings settings = { 0 };
   AcuityTask task = { &acuity_stack_filter, &settings, layers, 2 * count, { &sink } };
   const AcuityBackend *backend;
 

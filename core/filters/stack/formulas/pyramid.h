@@ -8,20 +8,17 @@
 #include "core/filters/stack/formulas/resample.h"
 #include "core/filters/stack/formulas/source.h"
 
-/* Far above any encoded colour, and small enough that no sum of squares overflows. */
-#define STACK_LARGEST_COLOR 1e9F
-
 ACUITY_FORMULA void
 acuity_stack_clear (const AcuityStackClearArgs *args, int x, int y)
 {
   for (int plane = 0; plane < args->to.planes; plane++)
-    real_put (&args->to, plane, x, y, real_of (0));
+    real_put (&args->to, plane, x, y, real_of (plane == args->to.planes - 1 ? args->last : 0));
 }
 
 ACUITY_FORMULA Real
 stack_coverage (const AcuityStackLayerArgs *args, const StackPixel *pixel)
 {
-  return args->source.is_reduced ? pixel->alpha : real_min (2.0F * pixel->alpha, real_of (1));
+  return args->source.is_reduced ? pixel->alpha : real_min (2.0F * pixel->alpha, real_of (1)) * pixel->veto;
 }
 
 /* A bell of standard deviation 0.2 around the best tone, plus a little for colourfulness. */
@@ -47,7 +44,7 @@ stack_layer_weight (const AcuityStackLayerArgs *args, const StackPixel *pixel)
 {
   return args->mode == ACUITY_STACK_EXPOSURE
              ? pixel->alpha * stack_exposedness (pixel, args->brightness)
-             : pixel->alpha;
+             : pixel->alpha * pixel->veto;
 }
 
 ACUITY_FORMULA void

@@ -7,11 +7,15 @@
 /* Less coverage than this is none. */
 #define STACK_NOTHING 1e-20F
 
+/* Far above any encoded colour, and small enough that no sum of squares overflows. */
+#define STACK_LARGEST_COLOR 1e9F
+
 typedef struct
 {
   Real color[3]; /* Straight; grey is there three times. */
   Real alpha;    /* Times the mask. All is 0 where the layer does not cover. */
   Real mask;
+  Real veto; /* From 1, for none, to nearly 0. */
 } StackPixel;
 
 /* 0 where the divisor is. */
@@ -52,5 +56,7 @@ stack_take (const AcuityStackSource *source, int x, int y)
     pixel.color[c] = real_pick (covers, pixel.color[c], real_of (0));
   pixel.alpha = real_pick (covers, alpha, real_of (0));
   pixel.mask = real_pick (covers, pixel.mask, real_of (0));
+  pixel.veto = real_pick (
+      covers, source->veto.data ? real_at (&source->veto, 0, x, y) : real_of (1), real_of (0));
   return pixel;
 }

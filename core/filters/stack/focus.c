@@ -1,0 +1,347 @@
+/* The facts of a focus series, from a small copy of each layer: its tones, its stuck pixels, where
+ * it has no say, and the depth. */
+#include "core/filters/stack/spots.h"
+#include "core/filters/stack/tones.h"
+#include "core/median.h"
+
+#define MOST_CELLS_ALONG 512
+#define MOST_BYTES 128e6 /* For the copies. */
+#define CELL_BYTES (sizeof (AcuityQuad) + 2 * sizeof (float) + sizeof (AcuityStackSpike))
+#define MOST_PAIRS 16384
+/* Defocus alone changes the mean tones by less. */
+#define SAME_TONE 0.015
+
+typedef struct
+{
+  const AcuityStackPass *pass;
+  AcuityStackSeries series;
+  AcuityStackCells *layers;
+  AcuityStackSummary *summaries;
+  int count, side;
+  GPtrArray *blocks;
+} Survey;
+
+static void
+survey_clear (Survey *self)
+{
+  for (int i = 0; i < self->count; i++)
+    {
+      g_clear_pointer (&self->layers[i].spots, g_array_unref);
+      g_clear_pointer (&self->layers[i].doubtful, g_array_unref);
+    }
+  g_free (self->layers);
+  g_free (self->summaries);
+  g_ptr_array_unref (self->blocks);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Survey, survey_clear)
+
+static gpointer
+allocate (Survey *self, gsize bytes_a_cell, GError **error)
+{
+  gpointer memory
+      = acuity_host_allocate (acuity_stack_grid_count (&self->series.grid) * bytes_a_cell, error);
+
+  g_ptr_array_add (self->blocks, memory);
+  return memory;
+}
+
+static int
+choose_side (const AcuitySurface *sink, int count)
+{
+  const double bytes = (double)sink->width * sink->height * count * CELL_BYTES;
+  const int side = acuity_divide_up (MAX (sink->width, sink->height), MOST_CELLS_ALONG);
+
+  return MAX (MAX (side, 4), (int)ceil (sqrt (bytes / MOST_BYTES)));
+}
+
+static AcuityStackSummary
+sum_up (const Survey *self, int layer)
+{
+  const AcuityStackCells *cells = &self->layers[layer];
+  AcuityStackSummary summary = { layer, .highest = 1 };
+  double over = 0;
+
+  for (gsize i = 0; i < acuity_stack_grid_count (&self->series.grid); i++)
+    {
+      const float tone = sqrtf (acuity_quad_grey (cells->light[i]));
+
+      summary.coverage += cells->light[i][3];
+      summary.tone += cells->light[i][3] * tone;
+      summary.highest = CLAMP (cells->peak[i], summary.highest, ACUITY_STACK_HIGHEST_TONE);
+      over += tone > ACUITY_STACK_OVERSHOOT;
+    }
+  summary.tone /= MAX (summary.coverage, 1e-9);
+  summary.highest = over > 1e-3 * summary.coverage ? summary.highest : 1;
+  return summary;
+}
+
+static gboolean
+read_layers (Survey *self, const AcuityJob *job, GError **error)
+{
+  const gsize count = acuity_stack_grid_count (&self->series.grid);
+  AcuityQuad *work = allocate (self, (ACUITY_STACK_WORK_GRIDS + 1) * sizeof *work + 1, error);
+
+  if (!work)
+    return FALSE;
+  self->series.grid.spare = work;
+  self->series.glitter = (guint8 *)(work + (ACUITY_STACK_WORK_GRIDS + 1) * count);
+  for (gsize i = 0; i < ACUITY_STACK_WORK_GRIDS; i++)
+    self->series.work[i] = work + (i + 1) * count;
+  for (int layer = 0; layer < self->count; layer++)
+    {
+      AcuityQuad *light = allocate (self, CELL_BYTES, error);
+
+      if (!light)
+        return FALSE;
+      self->layers[layer] = (AcuityStackCells){ light, (float *)(light + count),
+                                                (float *)(light + count) + count, (AcuityStackSpike *)(light + count) + count,
+                                                g_array_new (FALSE, FALSE, sizeof (AcuityStackSpot)), g_array_new (FALSE, FALSE, sizeof (AcuityStackSpot)) };
+      if (!acuity_stack_cells_read (self->pass, layer, self->side, &self->layers[layer], job, error))
+        return FALSE;
+      self->summaries[layer] = sum_up (self, layer);
+    }
+  return TRUE;
+}
+
+static void
+fill_links (const Survey *self)
+{
+  AcuityStackFacts *facts = self->series.facts;
+  AcuityStackSpot *spot = acuity_stack_spots (facts);
+
+  for (int i = 0; i < self->count; i++)
+    facts->links[self->summaries[i].layer].white = self->summaries[i].highest;
+  for (int layer = 0; layer < self->count; layer++)
+    {
+      const GArray *spots = self->layers[layer].spots;
+      AcuityStackLink *link = &facts->links[layer];
+
+      link->layer = layer;
+      link->steps_a_unit = ACUITY_STACK_STEPS / link->white;
+      link->first_spot = spot - acuity_stack_spots (facts);
+      link->n_spots = spots->len;
+      for (guint i = 0; i < spots->len; i++, spot++)
+        {
+          *spot = g_array_index (spots, AcuityStackSpot, i);
+          spot->x += facts->cells.x;
+          spot->y += facts->cells.y;
+        }
+      memset (acuity_stack_says (facts, layer), G_MAXUINT8, acuity_stack_cell_count (facts));
+    }
+}
+
+/* ---- Tones ---- */
+
+static float
+ratio_at (const Survey *self, const int layers[2], gsize i)
+{
+  return (acuity_quad_grey (self->layers[layers[0]].light[i]) + 1e-4F)
+         / (acuity_quad_grey (self->layers[layers[1]].light[i]) + 1e-4F);
+}
+
+static float
+usual_ratio (const Survey *self, const int layers[2])
+{
+  const gsize cells = acuity_stack_grid_count (&self->series.grid);
+  double *ratios = (double *)self->series.work[0];
+  int count = 0;
+
+  for (gsize i = 0; i < cells; i += cells / MOST_PAIRS + 1)
+    if (self->layers[layers[0]].light[i][3] > 0 && self->layers[layers[1]].light[i][3] > 0)
+      ratios[count++] = ratio_at (self, layers, i);
+  return count > 0 ? (float)acuity_median (ratios, count) : 1;
+}
+
+/* Blurred, so that focus hardly shows, and only where neither is clipped or has a disc. */
+static void
+blur_pair (const Survey *self, const int layers[2])
+{
+  const AcuityStackSeries *series = &self->series;
+  const float usual = usual_ratio (self, layers);
+
+  for (gsize i = 0; i < acuity_stack_grid_count (&series->grid); i++)
+    {
+      const float ratio = ratio_at (self, layers, i);
+      gboolean counts = ratio < 1.6F * usual && usual < 1.6F * ratio;
+
+      for (int side = 0; side < 2; side++)
+        counts &= self->layers[layers[side]].light[i][3] > ACUITY_STACK_WHOLE_CELL
+                  && self->layers[layers[side]].peak[i]
+                         < 0.99F * series->facts->links[layers[side]].white;
+      for (int side = 0; side < 2; side++)
+        {
+          series->work[side][i] = counts ? self->layers[layers[side]].light[i] : (AcuityQuad){ 0 };
+          series->work[side][i][3] = counts ? 1 : 0;
+        }
+    }
+  for (int side = 0; side < 2; side++)
+    acuity_stack_grid_blur (&series->grid, series->work[side], 4, 2);
+}
+
+static void
+fit_tones (const Survey *self, int model, AcuityStackLink *link)
+{
+  const AcuityStackSeries *series = &self->series;
+  const gsize count = acuity_stack_grid_count (&series->grid);
+  double *shifts = (double *)series->work[5];
+  AcuityStackPairs pairs[3];
+
+  blur_pair (self, (const int[]){ link->layer, model });
+  for (int c = 0; c < 3; c++)
+    {
+      float *memory = (float *)series->work[2 + c];
+      AcuityStackPairs *own = &pairs[c];
+
+      *own = (AcuityStackPairs){ { memory, memory + count },
+                                 { link->white, series->facts->links[model].white } };
+      for (gsize i = 0; i < count; i += count / MOST_PAIRS + 1)
+        if (series->work[0][i][3] > 0.3F)
+          {
+            for (int side = 0; side < 2; side++)
+              own->tones[side][own->count]
+                  = sqrtf (MAX (series->work[side][i][c], 0) / series->work[side][i][3]);
+            shifts[own->count] = own->tones[1][own->count] - own->tones[0][own->count];
+            own->count++;
+          }
+      link->has_tones |= own->count > 0 && fabs (acuity_median (shifts, own->count)) > SAME_TONE;
+    }
+  if (link->has_tones)
+    acuity_stack_fit_tones (pairs, 3, link);
+}
+
+/* What a lighter layer has clipped comes out grey. The blend passes over that, as it has no detail,
+ * and it must not be taken for a ghost. */
+static void
+apply_tones (const Survey *self, const AcuityStackLink *link)
+{
+  const AcuityStackCells *cells = &self->layers[link->layer];
+  const float *middle = link->tables[ACUITY_TABLE_TONES + 1];
+  const float gain = middle[ACUITY_STACK_STEPS / 2] / (0.5F * link->white);
+
+  for (gsize i = 0; i < acuity_stack_grid_count (&self->series.grid); i++)
+    {
+      if (gain < 0.95F && cells->peak[i] > 0.98F * link->white)
+        cells->light[i][3] *= ACUITY_STACK_WHOLE_CELL;
+      for (int c = 0; c < 3; c++)
+        {
+          const float tone = acuity_stack_table_at (link->tables[ACUITY_TABLE_TONES + c],
+                                                    link->steps_a_unit, sqrtf (cells->light[i][c]));
+
+          cells->light[i][c] = tone * tone;
+        }
+      cells->peak[i] *= gain;
+      cells->sharpness[i] *= gain * gain;
+    }
+}
+
+static gboolean
+is_plain (const Survey *self, int layer)
+{
+  for (gsize i = 0; i < acuity_stack_grid_count (&self->series.grid); i++)
+    if (self->layers[layer].sharpness[i] > 1e-9F)
+      return FALSE;
+  return TRUE;
+}
+
+/* All take the tones of the layer of middle brightness. */
+static void
+match_tones (const Survey *self)
+{
+  const int model = self->summaries[self->count / 2].layer;
+
+  for (int layer = 0; layer < self->count; layer++)
+    {
+      AcuityStackLink *link = &self->series.facts->links[layer];
+
+      if (layer != model)
+        fit_tones (self, model, link);
+      if (link->has_tones)
+        apply_tones (self, link);
+    }
+}
+
+/* ---- Depth ---- */
+
+/* Plain parts go with the detail around them. */
+static void
+find_depths (const Survey *self)
+{
+  static const struct
+  {
+    int reach;
+    float weight;
+  } scales[] = { { 1, 1 }, { 4, 0.5F }, { 16, 0.25F } };
+  const AcuityStackSeries *series = &self->series;
+  const gsize count = acuity_stack_grid_count (&series->grid);
+  AcuityQuad *best = series->work[0];
+  AcuityQuad *sharpness = series->work[1];
+  float *scores = (float *)series->work[2];
+  float *depths = acuity_stack_depths (series->facts);
+
+  for (int layer = 0; layer < self->count; layer++)
+    {
+      const AcuityStackCells *cells = &self->layers[layer];
+      const guint8 *says = acuity_stack_says (series->facts, layer);
+
+      for (gsize i = 0; i < count; i++)
+        {
+          sharpness[i] = (AcuityQuad){ cells->sharpness[i], cells->light[i][3] };
+          scores[i] = 1e-9F;
+        }
+      for (gsize s = 0; s < G_N_ELEMENTS (scales); s++)
+        {
+          acuity_stack_grid_blur (&series->grid, sharpness, scales[s].reach, 2);
+          for (gsize i = 0; i < count; i++)
+            scores[i] += scales[s].weight * sqrtf (MAX (sharpness[i][0], 0) / MAX (sharpness[i][1], 1e-3F));
+        }
+      for (gsize i = 0; i < count; i++)
+        {
+          const float score = scores[i] * cells->light[i][3] * ((float)says[i] + 0.01F);
+
+          if (layer == 0 || score > best[i][0])
+            {
+              best[i][0] = score;
+              depths[i] = (float)layer;
+            }
+        }
+    }
+}
+
+GBytes *
+acuity_stack_measure_focus (const AcuityStackPass *pass, const AcuityJob *job, GError **error)
+{
+  const int count = acuity_stack_count (pass);
+  const int side = choose_side (pass->sink, count);
+  const AcuityRect cells = { pass->x, pass->y, acuity_divide_up (pass->sink->width, side),
+                             acuity_divide_up (pass->sink->height, side) };
+  g_auto (Survey) self = { pass,
+                           { { cells.width, cells.height, job->threads } },
+                           g_new0 (AcuityStackCells, count),
+                           g_new (AcuityStackSummary, count),
+                           count,
+                           side,
+                           g_ptr_array_new_with_free_func (acuity_host_release) };
+  AcuityStackFacts head = { count, .side = side, cells };
+
+  self.series.layers = self.layers;
+  if (!read_layers (&self, job, error))
+    return NULL;
+  head.reference = self.summaries[acuity_stack_choose_reference (pass, self.summaries)].layer;
+  head.n_spots = acuity_stack_keep_stuck_spots (&self.series, count, side);
+  self.series.facts = acuity_stack_facts_new (&head, error);
+  if (!self.series.facts)
+    return NULL;
+  fill_links (&self);
+  /* A flat colour is no picture that others could be held against. */
+  if (!is_plain (&self, head.reference))
+    {
+      match_tones (&self);
+      acuity_stack_veto_discs (&self.series);
+      if (pass->settings->deghost)
+        acuity_stack_veto_ghosts (&self.series);
+    }
+  if (pass->settings->result != ACUITY_STACK_PICTURE)
+    find_depths (&self);
+  return acuity_stack_facts_seal (self.series.facts);
+}

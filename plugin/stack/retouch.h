@@ -1,0 +1,13 @@
+/* A focus merge as layers to retouch: the merge, and over it each layer with a mask that shows where
+ * it is sharpest. */
+#pragma once
+
+#include "plugin/stack/layers.h"
+
+/* After the merge, whose facts it uses. Returns AcuityResult for each layer and then its mask, or
+ * NULL. The layers are not yet in the image. */
+GArray *acuity_retouch_compute (const AcuityStackChoice *choice, AcuityStackSettings settings,
+                                AcuityJob *job, GError **error);
+
+/* Puts `merge`, which is in the image, into a new group with those. Call it within an undo group. */
+GimpLayer *acuity_retouch_commit (const AcuityCall *call, const GArray *results, GimpLayer *merge);
