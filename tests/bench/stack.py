@@ -4,7 +4,7 @@ core      thirty layers in memory on each device
 peers     five, beside NumPy and OpenCV
 gimp      from the call to the finished layer, and the memory
 floats    the same for the most memory: float layers, on the first device
-pictures  focus merge and fusion beside enfuse, on scenes whose true picture is known
+pictures  the merges beside enfuse, on scenes whose true picture is known
 """
 
 import os
@@ -61,7 +61,7 @@ def beside_peers(_, devices):
         row(mode, *(each[mode] for each in times), name, 1000 * (time.perf_counter() - start))
 
 
-def in_gimp(gimp, devices, modes=("median", "focus"), precision="U8-NON-LINEAR"):
+def in_gimp(gimp, devices, modes=("median", "burst", "focus"), precision="U8-NON-LINEAR"):
     """The copies share their tiles in GIMP, but the plug-in cannot tell."""
     gimp.write("photo.tif", np.random.default_rng(0).integers(1, 256, (HEIGHT, WIDTH, 4), np.uint8))
     setup = f"""(let ((image (open "photo.tif")))
@@ -128,6 +128,26 @@ def pictures(gimp, _):
     )
     clipped = [100 * np.mean((each == 0) | (each == 1)) for each in results]
     row("Fusion: clipped values, %", *clipped)
+
+    sharp, frames = oracle.glint_series(900, 600)
+    errors = [oracle.blur(each - sharp, 1.5) for each in both(gimp, noisy(frames), "focus")]
+    row("Focus, glints: the worst disc or ring, levels", *(255 * np.abs(e).max() for e in errors))
+    light, frames = oracle.lively_bracket(rng, 900, 600)
+    moved = both(gimp, noisy(frames), "exposure")
+    still = both(gimp, [oracle.expose(light, ev) for ev in (0, -2, 2)], "exposure")
+    ghosts = [
+        255 * np.abs(oracle.blur(a - b, 1.5)).max() for a, b in zip(moved, still, strict=True)
+    ]
+    row("Fusion, a thing that moves: the worst ghost, levels", *ghosts)
+    truth, frames, still = oracle.lively_burst(rng, 900, 600)
+    results = both(gimp, frames, "burst")
+    gains = [
+        psnr(each[still], truth[still]) - psnr(frames[0][still], truth[still]) for each in results
+    ]
+    row("Burst of eight: the gain where still, dB", *gains)
+    first = oracle.local_error(frames[0], truth, 24)
+    worst = [20 * np.log10((first / oracle.local_error(each, truth, 24)).min()) for each in results]
+    row("Burst of eight: the gain in the worst 24 px, dB", *worst)
 
 
 def main():
