@@ -113,7 +113,8 @@ describe_sink (AcuitySession *session, AcuityResult *result, AcuityOrderSink *si
                              { place.x - own.x, place.y - own.y, place.width, place.height },
                              place.x,
                              place.y,
-                             result->is_widened, result->is_light };
+                             result->is_widened,
+                             result->is_light };
   if (session->workshop && result->into != ACUITY_INTO_RENEWED)
     acuity_workshop_put (session->workshop, result->slot,
                          result->into == ACUITY_INTO_MERGE

@@ -118,7 +118,9 @@ read_options (AcuityCommand *command, const char *const *arguments, GError **err
   gboolean wants_help = FALSE;
 
   add_own_options (command, group, &wants_help, &bits);
-  options = acuity_options_new (command->procedure, command->filter->product == ACUITY_MAKES_ONE_LAYER ? hidden_of_stack : hidden, group);
+  options = acuity_options_new (
+      command->procedure,
+      command->filter->product == ACUITY_MAKES_ONE_LAYER ? hidden_of_stack : hidden, group);
   if (command->filter->product == ACUITY_MAKES_ONE_LAYER)
     {
       aligner = aligner_new (gimp_procedure_get_plug_in (command->procedure));

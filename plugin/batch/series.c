@@ -251,7 +251,8 @@ align_for_stack (Series *series, GError **error)
   g_autoptr (GimpProcedureConfig) config = gimp_procedure_create_config (procedure);
 
   if (!g_hash_table_contains (command->layer_files, "reference")
-      && acuity_stack_mode_is_bracket (gimp_procedure_config_get_choice_id (command->config, "mode")))
+      && acuity_stack_mode_is_bracket (
+          gimp_procedure_config_get_choice_id (command->config, "mode")))
     refer_to_middle (series);
   g_object_bind_property (command->config, "device", config, "device", G_BINDING_SYNC_CREATE);
   g_object_bind_property (command->alignment, "model", config, "model", G_BINDING_SYNC_CREATE);
@@ -288,14 +289,18 @@ static gboolean
 check_file (const AcuityCommand *command, GError **error)
 {
   const AcuityFileFormat *format = acuity_file_format_find (command->format);
-  const gboolean has_floats = (format->depths & 32) != 0 && (command->bits == 0 || command->bits == 32 || acuity_file_format_is (format, "exr"));
+  const gboolean has_floats
+      = (format->depths & 32) != 0
+        && (command->bits == 0 || command->bits == 32 || acuity_file_format_is (format, "exr"));
   AcuityStackSettings settings;
 
   acuity_params_read (acuity_stack_params, G_OBJECT (command->config), &settings);
   if (settings.mode == ACUITY_STACK_HDR && !has_floats)
-    return acuity_refuse (error, _ ("A radiance map needs floats. Write it as exr, or as tif with 32 "
-                                    "bits; or choose the mode exposure for a finished picture."));
-  return acuity_stack_result (&settings) != ACUITY_STACK_LAYERS || acuity_file_format_is (format, "xcf")
+    return acuity_refuse (error,
+                          _ ("A radiance map needs floats. Write it as exr, or as tif with 32 "
+                             "bits; or choose the mode exposure for a finished picture."));
+  return acuity_stack_result (&settings) != ACUITY_STACK_LAYERS
+         || acuity_file_format_is (format, "xcf")
          || acuity_refuse (error, _ ("Layers with masks need an xcf file."));
 }
 

@@ -58,7 +58,8 @@ param_spec (const AcuityParam *param, const char *prefix)
       return g_param_spec_boolean (param->name, label, help, param->initial != 0, FLAGS);
     case ACUITY_PARAM_CHOICE:
       /* Scripts can name the values of this kind of enum, and of no other. */
-      return gegl_param_spec_enum (param->name, label, help, choice_type (param, prefix), (int)param->initial, FLAGS);
+      return gegl_param_spec_enum (param->name, label, help, choice_type (param, prefix),
+                                   (int)param->initial, FLAGS);
     case ACUITY_PARAM_TEXT:
       spec = g_param_spec_string (param->name, label, help, param->initial_text, FLAGS);
       if (param->multiline)

@@ -96,7 +96,7 @@ acuity_stack_choose (AcuityStackChoice *choice, const AcuityCall *call, GError *
       = (AcuityStackChoice){ call,
                              { 0, 0, gimp_image_get_width (image), gimp_image_get_height (image) },
                              g_ptr_array_new (),
- g_ptr_array_new (),
+                             g_ptr_array_new (),
                              g_ptr_array_new_with_free_func (g_free) };
   if (gimp_image_get_base_type (image) == GIMP_INDEXED)
     return acuity_refuse (error,
@@ -147,7 +147,8 @@ acuity_stack_find_reference (const AcuityStackChoice *choice, guint count)
   guint index;
 
   g_object_get (choice->call->config, "reference", &reference, NULL);
-  return g_ptr_array_find (choice->originals, reference, &index) && index < count ? (int)index + 1 : 0;
+  return g_ptr_array_find (choice->originals, reference, &index) && index < count ? (int)index + 1
+                                                                                  : 0;
 }
 
 /* It is, if all layers are opaque, or one that covers the others. */

@@ -9,8 +9,8 @@ typedef struct
 {
   const AcuityCall *call;
   AcuityRect canvas;
-  /* GimpLayer, each once, and each with some part on the canvas, from the bottom up. Where live filters or groups
-   * change a layer's look, a copy that has that look stands in for it. */
+  /* GimpLayer, each once, and each with some part on the canvas, from the bottom up. Where live
+   * filters or groups change a layer's look, a copy that has that look stands in for it. */
   GPtrArray *layers;
   GPtrArray *originals; /* What each of those is, or stands for. */
   GPtrArray *unaligned; /* The names of the last of them, which Align Layers could not align. */

@@ -15,10 +15,9 @@ result_clear (gpointer data)
 static void
 add_layer (const AcuityStackChoice *choice, guint index, const char *title, GArray *results)
 {
-  const AcuityRect place
-      = acuity_rect_intersect (acuity_drawable_place (choice->layers->pdata[index]), choice->canvas);
-  g_autofree char *name = acuity_result_name (choice->originals->pdata[index],
-                                              title);
+  const AcuityRect place = acuity_rect_intersect (
+      acuity_drawable_place (choice->layers->pdata[index]), choice->canvas);
+  g_autofree char *name = acuity_result_name (choice->originals->pdata[index], title);
   GimpLayer *layer = acuity_layer_new (choice->call->image, name, place);
   GimpLayerMask *mask = gimp_layer_create_mask (layer, GIMP_ADD_MASK_BLACK);
 

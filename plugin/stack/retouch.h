@@ -1,5 +1,5 @@
-/* A focus merge as layers to retouch: the merge, and over it each layer with a mask that shows where
- * it is sharpest. */
+/* A focus merge as layers to retouch: the merge, and over it each layer with a mask that shows
+ * where it is sharpest. */
 #pragma once
 
 #include "plugin/stack/layers.h"
@@ -9,5 +9,6 @@
 GArray *acuity_retouch_compute (const AcuityStackChoice *choice, AcuityStackSettings settings,
                                 AcuityJob *job, GError **error);
 
-/* Puts `merge`, which is in the image, into a new group with those. Call it within an undo group. */
+/* Puts `merge`, which is in the image, into a new group with those. Call it within an undo group.
+ */
 GimpLayer *acuity_retouch_commit (const AcuityCall *call, const GArray *results, GimpLayer *merge);

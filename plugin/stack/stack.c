@@ -7,8 +7,8 @@
 #include "plugin/stack/retouch.h"
 #include "ui/stack/dialog.h"
 
-/* Returns the further results, which may be none, or NULL: the layers to retouch, or those that were
- * raised to 16 bits beforehand. */
+/* Returns the further results, which may be none, or NULL: the layers to retouch, or those that
+ * were raised to 16 bits beforehand. */
 static GArray *
 compute (const AcuityStackChoice *choice, const AcuityStackSettings *settings, AcuityResult *result,
          GError **error)
@@ -86,8 +86,9 @@ stack (const AcuityCall *call, const AcuityStackChoice *choice, const AcuityStac
       = g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s of %u layer", "%s of %u layers", count),
                          acuity_stack_result_label (settings), count);
   GimpLayer *layer = acuity_layer_new (image, name, choice->canvas);
-  AcuityResult result = { GIMP_DRAWABLE (layer), raises || floats ? ACUITY_INTO_RENEWED : ACUITY_INTO_NEW,
-                          choice->area, .is_widened = raises, .is_light = floats };
+  AcuityResult result
+      = { GIMP_DRAWABLE (layer), raises || floats ? ACUITY_INTO_RENEWED : ACUITY_INTO_NEW,
+          choice->area, .is_widened = raises, .is_light = floats };
   g_autoptr (GArray) further = compute (choice, settings, &result, error);
 
   if (further)
@@ -121,7 +122,8 @@ check_reference (const AcuityCall *call, const AcuityStackSettings *settings, GE
   if (!reference || settings->reference > 0 || call->run_mode != GIMP_RUN_NONINTERACTIVE)
     return TRUE;
   name = gimp_item_get_name (GIMP_ITEM (reference));
-  return acuity_refuse (error, _ ("The reference, \"%s\", is not one of the layers to stack."), name);
+  return acuity_refuse (error, _ ("The reference, \"%s\", is not one of the layers to stack."),
+                        name);
 }
 
 static gboolean

@@ -19,8 +19,9 @@ static const char *const advice[] = {
   = N_ ("Takes each part of the picture from the layers that expose it best."),
   [ACUITY_STACK_BURST]
   = N_ ("Takes the noise out of a burst. Whatever moved is shown as in the reference."),
-  [ACUITY_STACK_HDR] = N_ ("Gives the scene's own light, with values over 1. The image gets floating "
-                           "point precision."),
+  [ACUITY_STACK_HDR]
+  = N_ ("Gives the scene's own light, with values over 1. The image gets floating "
+        "point precision."),
 };
 
 typedef struct

@@ -26,8 +26,7 @@ acuity_stack_agreement_take (const AcuityStackPass *pass, AcuityStackRoom *room)
       self.levels[band] = acuity_stack_take (room, band, MARGIN (band), colors + 1);
       self.bands[band] = acuity_stack_take (room, band, band_margin (band), colors + 1);
       self.sums[band] = acuity_stack_take (room, band, acuity_stack_sums_margin (band), colors + 1);
-      self.trust[band]
-          = acuity_stack_take (room, acuity_stack_trust_level (band), TRUST_MARGIN, 3);
+      self.trust[band] = acuity_stack_take (room, acuity_stack_trust_level (band), TRUST_MARGIN, 3);
       if (band < TOP)
         self.energy[band] = acuity_stack_take (room, band + 1, TRUST_MARGIN + 2, 1);
     }
@@ -40,7 +39,8 @@ acuity_stack_agreement_start (const AcuityStackAgreement *self)
   AcuityLane *lane = self->room.lane;
 
   for (int band = 0; band <= TOP; band++)
-    acuity_stack_stages (lane->backend)->clear (lane, &(AcuityStackClearArgs){ self->sums[band], 1 });
+    acuity_stack_stages (lane->backend)
+        ->clear (lane, &(AcuityStackClearArgs){ self->sums[band], 1 });
 }
 
 static void
@@ -54,7 +54,8 @@ split (const AcuityStackAgreement *self, int band)
 
   if (band < TOP)
     {
-      stages->halve (room->lane, &(AcuityStackBandArgs){ self->levels[band + 1], self->levels[band] });
+      stages->halve (room->lane,
+                     &(AcuityStackBandArgs){ self->levels[band + 1], self->levels[band] });
       args.coarser = acuity_stack_trim (room, self->levels[band + 1], band + 1, margin / 2 + 1);
     }
   stages->band (room->lane, &args);
@@ -98,7 +99,9 @@ acuity_stack_agreement_admit (const AcuityStackAgreement *self)
       const int margin = acuity_stack_sums_margin (band);
       AcuityStackAdmitArgs args
           = { self->sums[band], acuity_stack_trim (room, self->bands[band], band, margin),
-              .trust = acuity_stack_trim (room, self->trust[band], acuity_stack_trust_level (band), band == TOP ? margin : margin / 2 + 1), .is_top = band == TOP };
+              .trust = acuity_stack_trim (room, self->trust[band], acuity_stack_trust_level (band),
+                                          band == TOP ? margin : margin / 2 + 1),
+              .is_top = band == TOP };
 
       if (!self->is_bracket)
         args.coverage

@@ -10,14 +10,15 @@ typedef struct
 {
   AcuityStackRoom room;
   gboolean is_bracket;
-  int count; /* Of layers. */
+  int count;                              /* Of layers. */
   AcuityImage levels[ACUITY_STACK_BANDS]; /* The caller fills the first. */
   AcuityImage bands[ACUITY_STACK_BANDS], energy[ACUITY_STACK_LEVELS];
   AcuityImage trust[ACUITY_STACK_BANDS], sums[ACUITY_STACK_BANDS];
 } AcuityStackAgreement;
 
 /* For the room's tile. */
-AcuityStackAgreement acuity_stack_agreement_take (const AcuityStackPass *pass, AcuityStackRoom *room);
+AcuityStackAgreement acuity_stack_agreement_take (const AcuityStackPass *pass,
+                                                  AcuityStackRoom *room);
 
 /* Leaves the guide alone in the sums. */
 void acuity_stack_agreement_start (const AcuityStackAgreement *self);

@@ -41,7 +41,8 @@ static void
 take_blended (Work *work)
 {
   for (int level = 0; level < LEVELS; level++)
-    work->blended[level] = acuity_stack_take (&work->room, level, acuity_stack_sums_margin (level), work->colors + 1);
+    work->blended[level] = acuity_stack_take (&work->room, level, acuity_stack_sums_margin (level),
+                                              work->colors + 1);
 }
 
 /* From `coarser`, if there is one, down through whatever sums there are. */
@@ -56,7 +57,8 @@ collapse (const Work *work, AcuityImage coarser, AcuityImage alpha, gboolean is_
       AcuityStackCollapseArgs args
           = { work->blended[level], work->sums[level], .lowest = -FLT_MAX, .highest = FLT_MAX };
 
-      args.coarser = acuity_stack_trim (&work->room, coarser, level + 1, acuity_stack_sums_margin (level) / 2 + 1);
+      args.coarser = acuity_stack_trim (&work->room, coarser, level + 1,
+                                        acuity_stack_sums_margin (level) / 2 + 1);
       if (level == 0 && !pass->is_reduced)
         {
           args.alpha = alpha;
@@ -81,15 +83,19 @@ take_for_split (Work *work, const AcuityPiece *pieces)
   work->supply = acuity_stack_supply_take (&work->bands->pass, &work->room, pieces, MARGIN (0));
   work->survey = acuity_stack_take (&work->room, 0, MARGIN (0), ACUITY_SURVEY_PLANES);
   work->coverage[0] = acuity_planes (work->survey, ACUITY_SURVEY_COVERAGE, 1);
-  work->levels[0] = acuity_stack_take (&work->room, 0, MARGIN (0), ACUITY_LEVEL_COLOR + work->colors);
+  work->levels[0]
+      = acuity_stack_take (&work->room, 0, MARGIN (0), ACUITY_LEVEL_COLOR + work->colors);
   for (int level = 0; level < LEVELS; level++)
     {
       work->coverage[level + 1] = acuity_stack_take (&work->room, level + 1, MARGIN (level + 1), 1);
-      work->levels[level + 1]
-          = acuity_stack_take (&work->room, level + 1, MARGIN (level + 1), ACUITY_LEVEL_COLOR + work->colors);
-      work->straight[level + 1] = acuity_stack_take (&work->room, level + 1, MARGIN (level + 1), work->colors + 1);
-      work->detail[level] = acuity_stack_take (&work->room, level, acuity_stack_sums_margin (level) + 2, work->colors + 2);
-      work->sums[level] = acuity_stack_take (&work->room, level, acuity_stack_sums_margin (level), work->colors + 1);
+      work->levels[level + 1] = acuity_stack_take (&work->room, level + 1, MARGIN (level + 1),
+                                                   ACUITY_LEVEL_COLOR + work->colors);
+      work->straight[level + 1]
+          = acuity_stack_take (&work->room, level + 1, MARGIN (level + 1), work->colors + 1);
+      work->detail[level] = acuity_stack_take (
+          &work->room, level, acuity_stack_sums_margin (level) + 2, work->colors + 2);
+      work->sums[level] = acuity_stack_take (&work->room, level, acuity_stack_sums_margin (level),
+                                             work->colors + 1);
     }
 }
 
@@ -114,7 +120,7 @@ survey (Work *work)
       stages->survey (work->room.lane, &args);
   for (int level = 0; level < LEVELS; level++)
     stages->reduce (work->room.lane, &(AcuityStackReduceArgs){ work->coverage[level + 1],
-                                                          .from = work->coverage[level] });
+                                                               .from = work->coverage[level] });
 }
 
 /* Fusion's broad tone must not lean to one layer just because aligning left the others with empty
@@ -135,16 +141,19 @@ add_band (const Work *work, int level)
   stages->reduce (work->room.lane,
                   &(AcuityStackReduceArgs){ work->levels[level + 1], work->straight[level + 1],
                                             work->levels[level] });
-  stages->detail (work->room.lane,
-                  &(AcuityStackDetailArgs){
-                      work->detail[level], acuity_stack_trim (&work->room, work->levels[level], level, margin),
-                      acuity_stack_trim (&work->room, work->straight[level + 1], level + 1, margin / 2 + 1),
-                      acuity_stack_trim (&work->room, work->coverage[level + 1], level + 1, margin / 2 + 1),
-                      strictness (&work->bands->pass), is_top });
-  stages->add (work->room.lane, &(AcuityStackAddArgs){
-                               work->sums[level], work->detail[level],
-                               acuity_stack_trim (&work->room, work->levels[level], level, acuity_stack_sums_margin (level)),
-                               work->bands->pass.settings->mode == ACUITY_STACK_FOCUS && !is_top });
+  stages->detail (
+      work->room.lane,
+      &(AcuityStackDetailArgs){
+          work->detail[level], acuity_stack_trim (&work->room, work->levels[level], level, margin),
+          acuity_stack_trim (&work->room, work->straight[level + 1], level + 1, margin / 2 + 1),
+          acuity_stack_trim (&work->room, work->coverage[level + 1], level + 1, margin / 2 + 1),
+          strictness (&work->bands->pass), is_top });
+  stages->add (
+      work->room.lane,
+      &(AcuityStackAddArgs){ work->sums[level], work->detail[level],
+                             acuity_stack_trim (&work->room, work->levels[level], level,
+                                                acuity_stack_sums_margin (level)),
+                             work->bands->pass.settings->mode == ACUITY_STACK_FOCUS && !is_top });
 }
 
 /* Writes this tile's part of the last level. The tiles at the sink's edges write the fringe. */
@@ -160,8 +169,8 @@ keep_reduced (const Work *work, const AcuityImage *image, const AcuityPlaced *to
   AcuityMargins edges = { fringe * (tile.x == 0), fringe * (tile.y == 0),
                           fringe * (tile.x + tile.width >= sink->width),
                           fringe * (tile.y + tile.height >= sink->height) };
-  AcuityRect part
-      = acuity_rect_intersect (acuity_rect_grow (acuity_stack_tile_at (&work->room, LEVELS, 0), edges), place);
+  AcuityRect part = acuity_rect_intersect (
+      acuity_rect_grow (acuity_stack_tile_at (&work->room, LEVELS, 0), edges), place);
   AcuityImage from;
 
   if (part.width == 0 || part.height == 0)
@@ -237,7 +246,8 @@ take_for_join (Work *work)
 {
   take_blended (work);
   work->sums[0] = acuity_stack_take (&work->room, 0, 0, work->colors + 1);
-  work->straight[LEVELS] = acuity_stack_take (&work->room, LEVELS, ACUITY_STACK_FRINGE, work->colors + 1);
+  work->straight[LEVELS]
+      = acuity_stack_take (&work->room, LEVELS, ACUITY_STACK_FRINGE, work->colors + 1);
 }
 
 /* Unpacking multiplies the details by alpha, which makes them weighted sums again. */

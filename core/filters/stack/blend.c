@@ -125,6 +125,6 @@ acuity_stack_blend (AcuityStackPass pass, const AcuityJob *job, GError **error)
       babl_format (acuity_stack_colors (&pass) == 1 ? "YA float" : "RGBA float"),
       ACUITY_SPACE_LINEAR);
 
-  return blend_rounds (&(Blend){ job, floats }, pass,
-                       MAX (pass.sink->width, pass.sink->height), error);
+  return blend_rounds (&(Blend){ job, floats }, pass, MAX (pass.sink->width, pass.sink->height),
+                       error);
 }

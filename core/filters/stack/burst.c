@@ -42,9 +42,9 @@ merge_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
       args.is_first = link == links;
       if (!args.is_first && !acuity_stack_has_piece (tile->pieces, link->layer))
         continue;
-      args.source = acuity_stack_unpack (pass, lane, tile->pieces, link->layer,
-                                         acuity_stack_tile_at (&room, 0, MARGIN), &args.to,
-                                         &work.mask);
+      args.source
+          = acuity_stack_unpack (pass, lane, tile->pieces, link->layer,
+                                 acuity_stack_tile_at (&room, 0, MARGIN), &args.to, &work.mask);
       args.tones = link->has_tones ? acuity_stack_load_tables (pass, lane, link, work.tones)
                                    : (AcuityStackTables){ { NULL } };
       stages->differ (lane, &args);
@@ -54,9 +54,9 @@ merge_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
       acuity_stack_agreement_admit (&work.agreement);
     }
   result = acuity_stack_agreement_finish (&work.agreement);
-  stages->restore (lane,
-                   &(AcuityStackRestoreArgs){ result, acuity_stack_trim (&room, work.guide, 0, 0),
-                                              acuity_stack_trim (&room, work.noise, 0, 0), result });
+  stages->restore (
+      lane, &(AcuityStackRestoreArgs){ result, acuity_stack_trim (&room, work.guide, 0, 0),
+                                       acuity_stack_trim (&room, work.noise, 0, 0), result });
   acuity_stack_pack (pass, lane, result, tile);
 }
 

@@ -100,7 +100,8 @@ sum_up_cell (Reading *self, const AcuityStackScanArgs *scan, AcuityRect tile, in
     planes[plane] = acuity_row (&scan->to, plane, row);
   for (int x = left; x < left + side; x++)
     {
-      light += (AcuityQuad){ planes[0][x], planes[1][x], planes[2][x], planes[ACUITY_SCAN_ALPHA][x] };
+      light
+          += (AcuityQuad){ planes[0][x], planes[1][x], planes[2][x], planes[ACUITY_SCAN_ALPHA][x] };
       sharpness += planes[ACUITY_SCAN_SHARPNESS][x];
       peak = MAX (peak, planes[ACUITY_SCAN_PEAK][x]);
       best = planes[ACUITY_SCAN_SPIKE][x] > planes[ACUITY_SCAN_SPIKE][best] ? x : best;
@@ -110,9 +111,12 @@ sum_up_cell (Reading *self, const AcuityStackScanArgs *scan, AcuityRect tile, in
   cells->sharpness[index] = sharpness / area;
   cells->peak[index] = peak;
 
-  spot = (AcuityStackSpot){ best + MARGIN, (int)planes[ACUITY_SCAN_SPIKE_ROW][best], .height = planes[ACUITY_SCAN_SPIKE][best] };
-  cells->spikes[index] = (AcuityStackSpike){ best % side, acuity_modulo (spot.y - MARGIN, side), spot.height };
-  list = planes[ACUITY_SCAN_SPIKE][best] > LEAST_SPIKE ? judge (cells, &scan->samples, &spot) : NULL;
+  spot = (AcuityStackSpot){ best + MARGIN, (int)planes[ACUITY_SCAN_SPIKE_ROW][best],
+                            .height = planes[ACUITY_SCAN_SPIKE][best] };
+  cells->spikes[index]
+      = (AcuityStackSpike){ best % side, acuity_modulo (spot.y - MARGIN, side), spot.height };
+  list
+      = planes[ACUITY_SCAN_SPIKE][best] > LEAST_SPIKE ? judge (cells, &scan->samples, &spot) : NULL;
   if (!list)
     return;
   spot.x += tile.x - MARGIN;
@@ -134,8 +138,8 @@ read_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
                              acuity_round_up (tile->rect.height, side) };
   const AcuityRect area = acuity_rect_widen (whole, MARGIN);
   const AcuityImage mask = acuity_lane_image (lane, area.width, area.height, 1);
-  AcuityStackSampleArgs sample
-      = { acuity_lane_image (lane, area.width, area.height, acuity_stack_colors (&self->pass) + 1) };
+  AcuityStackSampleArgs sample = { acuity_lane_image (lane, area.width, area.height,
+                                                      acuity_stack_colors (&self->pass) + 1) };
   const AcuityStackScanArgs scan
       = { acuity_lane_image (lane, whole.width, whole.height / side, ACUITY_SCAN_PLANES), sample.to,
           side };

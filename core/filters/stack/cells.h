@@ -20,7 +20,8 @@ acuity_stack_grid_count (const AcuityStackGrid *grid)
 }
 
 /* In place: `rounds` means over the cells up to `reach` away. Outside the grid all is 0. */
-void acuity_stack_grid_blur (const AcuityStackGrid *grid, AcuityQuad *values, int reach, int rounds);
+void acuity_stack_grid_blur (const AcuityStackGrid *grid, AcuityQuad *values, int reach,
+                             int rounds);
 
 /* The pixel that stands out most in a cell. */
 typedef struct

@@ -14,6 +14,7 @@ DEFINE_STAGE (scan, AcuityStackScanArgs)
 void
 ACUITY_FOR_ISA (acuity_stack_fill) (AcuityStackStages *stages)
 {
-  *stages = (AcuityStackStages){ .combine_bytes = acuity_stack_combine_bytes, .scan = run_scan,
+  *stages = (AcuityStackStages){ .combine_bytes = acuity_stack_combine_bytes,
+                                 .scan = run_scan,
                                  ACUITY_STACK_STAGES (ACUITY_STAGE_ENTRY) };
 }

@@ -79,7 +79,7 @@ typedef struct
   int layer;
   double coverage; /* The sum of its alpha. */
   double tone;     /* The mean. */
-  float highest;   /* Where it is clipped: 1, unless it has many tones that no resampling explains. */
+  float highest; /* Where it is clipped: 1, unless it has many tones that no resampling explains. */
 } AcuityStackSummary;
 
 /* Sorts the summaries by tone, and returns the reference's place among them. */

@@ -94,10 +94,15 @@ read_layers (Survey *self, const AcuityJob *job, GError **error)
 
       if (!light)
         return FALSE;
-      self->layers[layer] = (AcuityStackCells){ light, (float *)(light + count),
-                                                (float *)(light + count) + count, (AcuityStackSpike *)(light + count) + count,
-                                                g_array_new (FALSE, FALSE, sizeof (AcuityStackSpot)), g_array_new (FALSE, FALSE, sizeof (AcuityStackSpot)) };
-      if (!acuity_stack_cells_read (self->pass, layer, self->side, &self->layers[layer], job, error))
+      self->layers[layer]
+          = (AcuityStackCells){ light,
+                                (float *)(light + count),
+                                (float *)(light + count) + count,
+                                (AcuityStackSpike *)(light + count) + count,
+                                g_array_new (FALSE, FALSE, sizeof (AcuityStackSpot)),
+                                g_array_new (FALSE, FALSE, sizeof (AcuityStackSpot)) };
+      if (!acuity_stack_cells_read (self->pass, layer, self->side, &self->layers[layer], job,
+                                    error))
         return FALSE;
       self->summaries[layer] = sum_up (self, layer);
     }
@@ -293,7 +298,8 @@ find_depths (const Survey *self)
         {
           acuity_stack_grid_blur (&series->grid, sharpness, scales[s].reach, 2);
           for (gsize i = 0; i < count; i++)
-            scores[i] += scales[s].weight * sqrtf (MAX (sharpness[i][0], 0) / MAX (sharpness[i][1], 1e-3F));
+            scores[i] += scales[s].weight
+                         * sqrtf (MAX (sharpness[i][0], 0) / MAX (sharpness[i][1], 1e-3F));
         }
       for (gsize i = 0; i < count; i++)
         {

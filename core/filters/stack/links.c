@@ -31,7 +31,7 @@ survey_take (Survey *self)
 {
   const int colors = acuity_stack_colors (self->pass);
   AcuityStackRoom room = acuity_stack_room (self->lane, acuity_stack_mosaic_size (self->pass));
-  AcuityImage *images[] = { &self->reference, &self->own, &self->guide, &self->noise,
+  AcuityImage *images[] = { &self->reference, &self->own,  &self->guide, &self->noise,
                             &self->last,      &self->next, &self->extra };
 
   self->agreement = acuity_stack_agreement_take (self->pass, &room);
@@ -145,8 +145,8 @@ compare (const Survey *self, const AcuityStackLink *link)
                                                         source_of (self, self->reference),
                                                         .noises = tables, TRUE });
   stages->differ (self->lane,
-                  &(AcuityStackDifferArgs){ to, self->guide, self->noise, source_of (self, self->own),
-                                            tables, tables });
+                  &(AcuityStackDifferArgs){ to, self->guide, self->noise,
+                                            source_of (self, self->own), tables, tables });
 }
 
 /* `darker` is the link that made the guide, if it made it lighter. */
@@ -208,7 +208,8 @@ link_burst (Survey *self, int place, AcuityStackFacts *facts, GError **error)
   for (int i = 0; i < facts->count; i++)
     {
       const int layer = self->summaries[i].layer;
-      AcuityStackLink *link = &facts->links[layer == reference->layer ? 0 : layer + (layer < reference->layer)];
+      AcuityStackLink *link
+          = &facts->links[layer == reference->layer ? 0 : layer + (layer < reference->layer)];
 
       link_init (self, link, &self->summaries[i], reference);
       /* One scale for all, since the noise is pooled. */
@@ -250,8 +251,9 @@ link_chain (Survey *self, int place, int step, AcuityStackLink *link, GError **e
   const AcuityStackLink *before = NULL;
 
   acuity_stack_stages (self->lane->backend)
-      ->predict (self->lane, &(AcuityStackPredictArgs){ self->next, .next = self->guide,
-                                                        .source = source_of (self, self->reference) });
+      ->predict (self->lane,
+                 &(AcuityStackPredictArgs){ self->next, .next = self->guide,
+                                            .source = source_of (self, self->reference) });
   for (int i = place + step; i >= 0 && i < acuity_stack_count (self->pass); i += step, link++)
     {
       link_init (self, link, &self->summaries[i], last);

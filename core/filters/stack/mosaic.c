@@ -88,9 +88,9 @@ acuity_stack_mosaic_read (const AcuityStackPass *pass, int layer, AcuityImage mo
       memset (acuity_row (&mosaic, plane, y), 0, mosaic.width * sizeof (float));
   for (int j = 0; j < windows_along (all.height); j++)
     for (int i = 0; i < windows_along (all.width); i++)
-      windows[count++] = acuity_rect_intersect (
-          all,
-          (AcuityRect){ window_start (i, all.width), window_start (j, all.height), WINDOW, WINDOW });
+      windows[count++] = acuity_rect_intersect (all, (AcuityRect){ window_start (i, all.width),
+                                                                   window_start (j, all.height),
+                                                                   WINDOW, WINDOW });
   return acuity_tiler_run (&self.pass.plan, NULL, windows, count, job, error);
 }
 

@@ -14,4 +14,5 @@ AcuityStackSummary acuity_stack_mosaic_sum_up (const AcuityImage *mosaic, int la
 
 /* One colour of both at the same places, each a median of nine pixels, which a tone curve leaves a
  * median. Returns how many: no more than a sixteenth of the pixels. */
-int acuity_stack_mosaic_pair (const AcuityImage *const mosaics[2], int color, float *const tones[2]);
+int acuity_stack_mosaic_pair (const AcuityImage *const mosaics[2], int color,
+                              float *const tones[2]);

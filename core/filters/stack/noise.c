@@ -37,7 +37,7 @@ blocks_of (const AcuityStackAgreement *agreement, const AcuityImage *guide,
   return (Blocks){ acuity_stack_trim (room, agreement->levels[0], 0, 0),
                    acuity_stack_trim (room, *guide, 0, 0),
                    link,
-agreement->is_bracket,
+                   agreement->is_bracket,
                    room->tile.width / BLOCK,
                    room->tile.height / BLOCK };
 }
@@ -109,10 +109,12 @@ restrain (float spreads[BINS])
       spreads[bin] = spreads[bin] < INFINITY ? MIN (spreads[bin], 1.25F * spreads[bin - 1])
                                              : spreads[bin - 1];
   for (int bin = BINS - 2; bin >= 0; bin--)
-    spreads[bin] = spreads[bin] < INFINITY ? MIN (spreads[bin], 1.6F * spreads[bin + 1])
-                                           : spreads[bin + 1];
+    spreads[bin]
+        = spreads[bin] < INFINITY ? MIN (spreads[bin], 1.6F * spreads[bin + 1]) : spreads[bin + 1];
   for (int bin = 1; bin < BINS; bin++)
     spreads[bin] = spreads[bin] < INFINITY ? spreads[bin] : spreads[bin - 1];
+  /* Black clips the noise of its darkest blocks. */
+  spreads[0] = MAX (spreads[0], 0.6F * spreads[1]);
 }
 
 /* How much the curve of a bracket raises the guide's noise around a step. */
@@ -150,7 +152,8 @@ level_out (AcuityStackTable table)
 
           table[step] = 0;
           for (int i = centre - SMOOTHING; i <= centre + SMOOTHING; i++)
-            table[step] += MIN (rough[MIN (i, ACUITY_STACK_STEPS)], MOST_BRACKET_NOISE) / (2 * SMOOTHING + 1);
+            table[step] += MIN (rough[MIN (i, ACUITY_STACK_STEPS)], MOST_BRACKET_NOISE)
+                           / (2 * SMOOTHING + 1);
         }
     }
 }
@@ -169,7 +172,8 @@ fit_color (const Blocks *blocks, int color, AcuityStackTable table)
   for (int i = 0; i < blocks->across * blocks->down; i++)
     if (read_block (blocks, i, color, &block))
       {
-        const float step = CLAMP (block.tone * blocks->link->steps_a_unit, 0, ACUITY_STACK_STEPS - 1);
+        const float step
+            = CLAMP (block.tone * blocks->link->steps_a_unit, 0, ACUITY_STACK_STEPS - 1);
 
         bins[total] = (guint8)(step / steps_a_bin);
         all[total++] = block.spread / slope_at (blocks, color, (int)step);
@@ -181,7 +185,9 @@ fit_color (const Blocks *blocks, int color, AcuityStackTable table)
       for (int i = 0; i < total; i++)
         if (bins[i] == bin)
           own[count++] = all[i];
-      spreads[bin] = count >= FEWEST_BLOCKS ? own[count_quiet (own, count, blocks->is_bracket ? 1.6F : 1.25F) / 2] : INFINITY;
+      spreads[bin] = count >= FEWEST_BLOCKS
+                         ? own[count_quiet (own, count, blocks->is_bracket ? 1.6F : 1.25F) / 2]
+                         : INFINITY;
     }
   restrain (spreads);
   for (int step = 0; step <= ACUITY_STACK_STEPS; step++)
@@ -189,17 +195,21 @@ fit_color (const Blocks *blocks, int color, AcuityStackTable table)
       const float at = CLAMP ((float)step / steps_a_bin - 0.5F, 0, BINS - 1.001F);
       const int bin = (int)at;
       const float spread
-          = spreads[0] < INFINITY ? spreads[bin] + (at - (float)bin) * (spreads[bin + 1] - spreads[bin]) : 0;
+          = spreads[0] < INFINITY
+                ? spreads[bin] + (at - (float)bin) * (spreads[bin + 1] - spreads[bin])
+                : 0;
 
-      table[step] = hypotf (spread, least_noise_at (blocks, (float)step / blocks->link->steps_a_unit))
-                    * slope_at (blocks, color, step);
+      table[step]
+          = hypotf (spread, least_noise_at (blocks, (float)step / blocks->link->steps_a_unit))
+            * slope_at (blocks, color, step);
     }
   if (blocks->is_bracket)
     level_out (table);
 }
 
 void
-acuity_stack_fit_noise (const AcuityStackAgreement *agreement, const AcuityImage *guide, AcuityStackLink *link)
+acuity_stack_fit_noise (const AcuityStackAgreement *agreement, const AcuityImage *guide,
+                        AcuityStackLink *link)
 {
   const Blocks blocks = blocks_of (agreement, guide, link);
 
@@ -220,7 +230,8 @@ acuity_stack_inherit_noise (const AcuityStackLink *before, int colors, AcuitySta
         while (source < ACUITY_STACK_STEPS
                && before->tables[ACUITY_TABLE_TONES + c][source] * link->steps_a_unit < (float)step)
           source++;
-        *noise = MAX (*noise, before->tables[ACUITY_TABLE_NOISE + c][source] * slope_at (&blocks, c, step));
+        *noise = MAX (*noise,
+                      before->tables[ACUITY_TABLE_NOISE + c][source] * slope_at (&blocks, c, step));
       }
   for (int c = 0; c < colors; c++)
     level_out (link->tables[ACUITY_TABLE_NOISE + c]);
@@ -243,7 +254,8 @@ limit_of (float *energies, int count, float most)
 }
 
 void
-acuity_stack_fit_limits (const AcuityStackAgreement *agreement, const AcuityImage *guide, AcuityStackLink *link)
+acuity_stack_fit_limits (const AcuityStackAgreement *agreement, const AcuityImage *guide,
+                         AcuityStackLink *link)
 {
   const Blocks blocks = blocks_of (agreement, guide, link);
   const int colors = guide->planes - 1;
@@ -258,16 +270,19 @@ acuity_stack_fit_limits (const AcuityStackAgreement *agreement, const AcuityImag
     {
       const int level = acuity_stack_trust_level (band);
       const int side = BLOCK >> level;
-      const AcuityImage trust = acuity_stack_trim (&agreement->room, agreement->trust[band], level, 0);
+      const AcuityImage trust
+          = acuity_stack_trim (&agreement->room, agreement->trust[band], level, 0);
       const float least = (float)colors * least_limits[blocks.is_bracket][band];
       AcuityStackLimits *limits = &link->limits[band];
       float energies[2][MOST_BLOCKS / 2];
 
       for (int kind = 0; kind < 2; kind++)
         for (int i = 0; i < count; i++)
-          energies[kind][i] = acuity_row (&trust, 1 + kind, good[i] / blocks.across * side + side / 2)
-              [good[i] % blocks.across * side + side / 2];
-      *limits = (AcuityStackLimits){ limit_of (energies[0], count, 4), limit_of (energies[1], count, 2) };
+          energies[kind][i] = acuity_row (
+              &trust, 1 + kind,
+              good[i] / blocks.across * side + side / 2)[good[i] % blocks.across * side + side / 2];
+      *limits = (AcuityStackLimits){ limit_of (energies[0], count, 4),
+                                     limit_of (energies[1], count, 2) };
       /* Noise fades towards the coarse bands; what grows there is a change of the light. */
       if (band > 1)
         *limits = (AcuityStackLimits){ MIN (limits->narrow, limits[-1].narrow),

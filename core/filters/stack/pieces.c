@@ -75,7 +75,8 @@ acuity_stack_pass_run (const AcuityStackPass *pass, const AcuityJob *job, GError
 {
   AcuityRect all = { 0, 0, pass->sink->width, pass->sink->height };
 
-  return acuity_tiler_run (&pass->plan, pass->sink, pass->part.width > 0 ? &pass->part : &all, 1, job, error);
+  return acuity_tiler_run (&pass->plan, pass->sink, pass->part.width > 0 ? &pass->part : &all, 1,
+                           job, error);
 }
 
 gboolean

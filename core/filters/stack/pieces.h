@@ -18,7 +18,7 @@ typedef struct
   int x, y;                      /* The sink's, in the image. */
   const AcuityStackFacts *facts; /* NULL where the layers count as they are. */
   const AcuityFormat *plain_floats, *plain_bytes; /* One channel, whose numbers stay as they are. */
-  gboolean is_reduced; /* The layers are levels of pyramids. */
+  gboolean is_reduced;                            /* The layers are levels of pyramids. */
   gboolean takes_bytes;
 } AcuityStackPass;
 

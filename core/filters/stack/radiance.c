@@ -36,10 +36,9 @@ merge_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
       const float exposure = link->exposure;
       /* Between the best weights for shot noise and for read noise. Where every layer is clipped,
        * the darkest wins. */
-      AcuityStackRadiateArgs args = { work.sums, .white = link->white,
-                                      .gain = pass->facts->middle_exposure / exposure,
-                                      .weight = exposure * sqrtf (exposure),
-                                      .clipped_weight = 1e-4F / powf (exposure, 3) };
+      AcuityStackRadiateArgs args
+          = { work.sums, .white = link->white, .gain = pass->facts->middle_exposure / exposure,
+              .weight = exposure * sqrtf (exposure), .clipped_weight = 1e-4F / powf (exposure, 3) };
 
       if (!acuity_stack_supply_get (&work.supply, turn, &args.source))
         continue;

@@ -39,12 +39,14 @@ copy_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
   const AcuityStackStages *stages = acuity_stack_stages (plan->backend);
   AcuityStackRoom room = acuity_stack_room (lane, tile->rect);
   const Work work = work_take (pass, &room);
-  AcuityStackSampleArgs args = { work.result, acuity_stack_unpack (pass, lane, tile->pieces, 0,
-                                                                   room.tile, &work.result, &work.mask) };
+  AcuityStackSampleArgs args
+      = { work.result,
+          acuity_stack_unpack (pass, lane, tile->pieces, 0, room.tile, &work.result, &work.mask) };
 
   acuity_stack_screen_layer (&work.screen, pass->settings->own_layer - 1, &args.source);
   stages->sample (lane, &args);
-  stages->combine (lane, &(AcuityStackCombineArgs){ work.result, work.result, 1, ACUITY_STACK_MEAN });
+  stages->combine (lane,
+                   &(AcuityStackCombineArgs){ work.result, work.result, 1, ACUITY_STACK_MEAN });
   acuity_stack_pack (pass, lane, work.result, tile);
 }
 

@@ -24,8 +24,12 @@ map_of (const AcuityStackScreen *self)
   const AcuityRect size = { 0, 0, MIN (self->cells.width, facts->cells.width - left),
                             MIN (self->cells.height, facts->cells.height - top) };
 
-  return (AcuityStackMap){ acuity_image_crop (self->cells, size), facts->side,
-                           2 * x + 1 - facts->side, 2 * y + 1 - facts->side, left, top };
+  return (AcuityStackMap){ acuity_image_crop (self->cells, size),
+                           facts->side,
+                           2 * x + 1 - facts->side,
+                           2 * y + 1 - facts->side,
+                           left,
+                           top };
 }
 
 static AcuityPixels

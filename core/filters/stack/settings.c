@@ -68,6 +68,7 @@ const AcuityParam acuity_stack_params[] = {
 const char *
 acuity_stack_result_label (const AcuityStackSettings *settings)
 {
-  return _ (acuity_stack_result (settings) == ACUITY_STACK_DEPTH_MAP ? results[settings->result].label
-                                                                     : modes[settings->mode].label);
+  return _ (acuity_stack_result (settings) == ACUITY_STACK_DEPTH_MAP
+                ? results[settings->result].label
+                : modes[settings->mode].label);
 }

@@ -11,7 +11,7 @@ typedef struct
   const AcuityStackGrid *grid;
   const AcuityStackCells *layers;
   int count, side;
-  int needed; /* So many layers make a trail. */
+  int needed;   /* So many layers make a trail. */
   guint8 *near; /* The layer in hand has a spot in reach. */
   guint16 *votes;
 } Count;
@@ -105,7 +105,13 @@ keep (const Count *self, const AcuityStackCells *layer)
 gsize
 acuity_stack_keep_stuck_spots (const AcuityStackSeries *series, int count, int side)
 {
-  const Count self = { &series->grid, series->layers, count, side, MAX (3, (2 * count + 4) / 5), (gpointer)series->work[0], (gpointer)series->work[1] };
+  const Count self = { &series->grid,
+                       series->layers,
+                       count,
+                       side,
+                       MAX (3, (2 * count + 4) / 5),
+                       (gpointer)series->work[0],
+                       (gpointer)series->work[1] };
   const gsize cells = acuity_stack_grid_count (self.grid);
   gsize total = 0;
 

@@ -8,7 +8,8 @@ static const double costs[][2] = {
   [ACUITY_STACK_MEAN] = { 6, 0.05 },         [ACUITY_STACK_MEDIAN] = { 10, 0.1 },
   [ACUITY_STACK_CLIPPED_MEAN] = { 18, 0.2 }, [ACUITY_STACK_MINIMUM] = { 6, 0.05 },
   [ACUITY_STACK_MAXIMUM] = { 6, 0.05 },      [ACUITY_STACK_FOCUS] = { 60, 0.8 },
-  [ACUITY_STACK_EXPOSURE] = { 110, 1.6 }, [ACUITY_STACK_BURST] = { 25, 0.4 }, [ACUITY_STACK_HDR] = { 40, 0.6 },
+  [ACUITY_STACK_EXPOSURE] = { 110, 1.6 },    [ACUITY_STACK_BURST] = { 25, 0.4 },
+  [ACUITY_STACK_HDR] = { 40, 0.6 },
 };
 #define BYTES_COST 2.0
 
@@ -38,7 +39,8 @@ acuity_stack_check (AcuityStackMode mode, int n_layers, int width, int height, G
   return TRUE;
 }
 
-/* The guided modes go by what the eye sees. Any space has the same extremes, so they need no conversion. */
+/* The guided modes go by what the eye sees. Any space has the same extremes, so they need no
+ * conversion. */
 static AcuitySpace
 choose_space (const AcuityStackSettings *settings, const Babl *format)
 {
@@ -59,7 +61,8 @@ cost_of (const AcuityStackPass *pass)
     {
       const AcuityPlaced *input = &pass->plan.inputs[i];
       const AcuityRect place = acuity_surface_rect (input->surface, input->x, input->y);
-      const AcuityRect read = pass->part.width > 0 ? acuity_rect_intersect (place, pass->part) : place;
+      const AcuityRect read
+          = pass->part.width > 0 ? acuity_rect_intersect (place, pass->part) : place;
       const double own = (double)read.width * read.height;
 
       pixels += i % 2 ? 0 : own;
@@ -68,7 +71,10 @@ cost_of (const AcuityStackPass *pass)
   return (AcuityCost){
     1e-9 * pixels * (acuity_stack_takes_bytes (pass) ? BYTES_COST : costs[mode][0]),
     1e-9 * pixels * costs[mode][1],
-    bytes * (acuity_stack_mode_blends (mode) ? 3 : acuity_stack_mode_is_guided (mode) ? 1.5 : 1),
+    bytes
+        * (acuity_stack_mode_blends (mode)      ? 3
+           : acuity_stack_mode_is_guided (mode) ? 1.5
+                                                : 1),
   };
 }
 
@@ -90,7 +96,9 @@ whole_picture (const AcuityStackSettings *settings, const AcuityLayer *sink)
 
   if (whole.width == 0 || acuity_stack_mode_blends (settings->mode))
     return own;
-  return acuity_rect_grow (whole, (AcuityMargins){ acuity_modulo (whole.x - own.x, ACUITY_STACK_SCALE), acuity_modulo (whole.y - own.y, ACUITY_STACK_SCALE) });
+  return acuity_rect_grow (whole,
+                           (AcuityMargins){ acuity_modulo (whole.x - own.x, ACUITY_STACK_SCALE),
+                                            acuity_modulo (whole.y - own.y, ACUITY_STACK_SCALE) });
 }
 
 static gboolean
@@ -104,7 +112,8 @@ prepare (AcuityWork *work, GError **error)
   const AcuityRect whole = whole_picture (task->settings, sink);
 
   self->pass = (AcuityStackPass){
-    { .format = acuity_work_format (work, sink->format, TRUE, choose_sink_space (task->settings, sink->format)),
+    { .format = acuity_work_format (work, sink->format, TRUE,
+                                    choose_sink_space (task->settings, sink->format)),
       .inputs = self->inputs,
       .n_inputs = task->n_inputs,
       .padding = ACUITY_PAD_CLIP },

@@ -307,18 +307,18 @@ typedef struct
   STAGE (reduce, AcuityStackReduceArgs)                                                            \
   STAGE (detail, AcuityStackDetailArgs)                                                            \
   STAGE (add, AcuityStackAddArgs)                                                                  \
-  STAGE (collapse, AcuityStackCollapseArgs) \
-  STAGE (differ, AcuityStackDifferArgs) \
-  STAGE (predict, AcuityStackPredictArgs) \
-  STAGE (halve, AcuityStackBandArgs) \
-  STAGE (band, AcuityStackBandArgs) \
-  STAGE (weigh, AcuityStackWeighArgs) \
-  STAGE (admit, AcuityStackAdmitArgs) \
-  STAGE (feather, AcuityStackBandArgs) \
-  STAGE (restore, AcuityStackRestoreArgs) \
-  STAGE (radiate, AcuityStackRadiateArgs) \
-  STAGE (screen, AcuityStackScreenArgs) \
-  STAGE (heal, AcuityStackHealArgs) \
+  STAGE (collapse, AcuityStackCollapseArgs)                                                        \
+  STAGE (differ, AcuityStackDifferArgs)                                                            \
+  STAGE (predict, AcuityStackPredictArgs)                                                          \
+  STAGE (halve, AcuityStackBandArgs)                                                               \
+  STAGE (band, AcuityStackBandArgs)                                                                \
+  STAGE (weigh, AcuityStackWeighArgs)                                                              \
+  STAGE (admit, AcuityStackAdmitArgs)                                                              \
+  STAGE (feather, AcuityStackBandArgs)                                                             \
+  STAGE (restore, AcuityStackRestoreArgs)                                                          \
+  STAGE (radiate, AcuityStackRadiateArgs)                                                          \
+  STAGE (screen, AcuityStackScreenArgs)                                                            \
+  STAGE (heal, AcuityStackHealArgs)                                                                \
   STAGE (chart, AcuityStackChartArgs)
 
 typedef struct

@@ -38,8 +38,9 @@ take_for_mending (AcuityStackSupply *self, AcuityStackRoom *room, int margin)
 {
   const int colors = acuity_stack_colors (self->pass);
   const int count = acuity_stack_count (self->pass);
-  AcuityStackRoom wider = { room->lane, acuity_rect_widen (
-                                            room->tile, acuity_round_up (margin, ACUITY_STACK_SCALE)) };
+  AcuityStackRoom wider
+      = { room->lane,
+          acuity_rect_widen (room->tile, acuity_round_up (margin, ACUITY_STACK_SCALE)) };
 
   self->agreement = acuity_stack_agreement_take (self->pass, &wider);
   self->pixels = self->agreement.levels[0];
@@ -82,14 +83,13 @@ mend (const AcuityStackSupply *self, int turn, AcuityImage to)
   const AcuityStackLink *link = &self->pass->facts->links[turn];
   const AcuityStackAgreement *agreement = &self->agreement;
   const AcuityStackRoom *room = &agreement->room;
-  AcuityStackPredictArgs args
-      = { self->pixels, .next = turn == 0 ? self->reference : self->guide, self->noise, self->extra,
-          .white = link->guide_white };
+  AcuityStackPredictArgs args = { self->pixels, .next = turn == 0 ? self->reference : self->guide,
+                                  self->noise, self->extra, .white = link->guide_white };
   AcuityStackRestoreArgs restore = { to, acuity_stack_trim (room, args.next, 0, 0) };
 
-  args.source = acuity_stack_unpack (self->pass, self->lane, self->pieces, link->layer,
-                                     acuity_stack_tile_at (room, 0, MARGIN), &self->pixels,
-                                     &self->mask);
+  args.source
+      = acuity_stack_unpack (self->pass, self->lane, self->pieces, link->layer,
+                             acuity_stack_tile_at (room, 0, MARGIN), &self->pixels, &self->mask);
   if (link->is_alone)
     {
       args.next = self->pixels;
@@ -112,7 +112,8 @@ mend (const AcuityStackSupply *self, int turn, AcuityImage to)
       restore.noise = acuity_stack_trim (room, self->noise, 0, 0);
       restore.extra = acuity_stack_trim (room, self->extra, 0, 0);
       stages->feather (self->lane,
-                       &(AcuityStackBandArgs){ self->feather, acuity_stack_trim (room, last, ACUITY_STACK_LEVELS, 5) });
+                       &(AcuityStackBandArgs){
+                           self->feather, acuity_stack_trim (room, last, ACUITY_STACK_LEVELS, 5) });
       restore.feather = (AcuityStackMap){ self->feather, ACUITY_STACK_SCALE, 2 * ACUITY_STACK_SCALE,
                                           2 * ACUITY_STACK_SCALE };
     }

@@ -132,7 +132,8 @@ gather (const AcuityStackPairs *pairs, float steps_a_unit, const AcuityStackTabl
               *own[1] += fits ? 2 : -1;
             }
           else if (fits && *own[0] > 0 && *own[1] > 0)
-            *point = (Point){ { point->sums[0] + first, point->sums[1] + second }, point->count + 1 };
+            *point
+                = (Point){ { point->sums[0] + first, point->sums[1] + second }, point->count + 1 };
         }
 }
 
@@ -174,7 +175,8 @@ add_knots (const Point points[BINS], int color, Knots *knots)
     }
 }
 
-/* A line through the knots near a place, of one colour or with -1 of all. Past the last it is level.
+/* A line through the knots near a place, of one colour or with -1 of all. Past the last it is
+ * level.
  */
 static float
 stops_at (const Knots *knots, int color, float place, float width)
@@ -288,7 +290,8 @@ acuity_stack_fit_tones (const AcuityStackPairs *pairs, int colors, AcuityStackLi
 double
 acuity_stack_fit_gain (const AcuityStackPairs *pairs, int color, const AcuityStackLink *link)
 {
-  static const float ranges[][3] = { { 0.12F, 0.85F, 0.03F }, { BLACK, WHITE, 0.05F }, { 1e-4F, INFINITY, INFINITY } };
+  static const float ranges[][3]
+      = { { 0.12F, 0.85F, 0.03F }, { BLACK, WHITE, 0.05F }, { 1e-4F, INFINITY, INFINITY } };
   const float *light = link->tables[ACUITY_TABLE_LIGHT];
   const float steps_a_unit = link->steps_a_unit;
   double gains[4 * MOST_SAMPLES];
@@ -307,7 +310,8 @@ acuity_stack_fit_gain (const AcuityStackPairs *pairs, int color, const AcuitySta
           const float other = ranges[r][2] < INFINITY ? foreseen : second;
 
           if (MIN (first, other) > ranges[r][0] && first < ranges[r][1] * pairs->whites[0]
-              && other < ranges[r][1] * pairs->whites[1] && fabsf (second - foreseen) < ranges[r][2])
+              && other < ranges[r][1] * pairs->whites[1]
+              && fabsf (second - foreseen) < ranges[r][2])
             gains[count++] = acuity_stack_table_at (light, steps_a_unit, other)
                              / MAX (acuity_stack_table_at (light, steps_a_unit, first), 1e-9);
         }

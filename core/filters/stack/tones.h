@@ -23,4 +23,5 @@ void acuity_stack_fit_tones (const AcuityStackPairs *pairs, int colors, AcuitySt
 
 /* How much more light the second had, by the link's curve for these pairs and its table of light.
  */
-double acuity_stack_fit_gain (const AcuityStackPairs *pairs, int color, const AcuityStackLink *link);
+double acuity_stack_fit_gain (const AcuityStackPairs *pairs, int color,
+                              const AcuityStackLink *link);

@@ -6,7 +6,8 @@
 #define WIDE 8
 #define DISC_REACH 16
 
-#define FOR_CELLS(i) for (gsize i = 0, count = acuity_stack_grid_count (&series->grid); i < count; i++)
+#define FOR_CELLS(i)                                                                               \
+  for (gsize i = 0, count = acuity_stack_grid_count (&series->grid); i < count; i++)
 
 static void
 blur (const AcuityStackSeries *series, AcuityQuad *values, int reach, int rounds)
@@ -97,7 +98,8 @@ acuity_stack_veto_discs (const AcuityStackSeries *series)
         const float more = counts ? own - best[i][0] : 0;
 
         excess[i] = (AcuityQuad){ more, fabsf (more) };
-        marks[i] = (AcuityQuad){ counts && sqrtf (own) > 0.025F + 1.1F * sqrtf (best[i][0]) ? 1 : 0 };
+        marks[i]
+            = (AcuityQuad){ counts && sqrtf (own) > 0.025F + 1.1F * sqrtf (best[i][0]) ? 1 : 0 };
       }
       blur (series, excess, WIDE, 2);
       FOR_CELLS (i)
@@ -197,9 +199,11 @@ hold_against (const AcuityStackSeries *series, int layer, AcuityQuad *guide)
     const float square = quad_square (own[i] - other[i]);
 
     sums[i] = own[i] - other[i];
-    stark[i] = square * to_tones (acuity_quad_grey (mean)) > 0.15F * 0.15F ? sums[i] : (AcuityQuad){ 0 };
+    stark[i]
+        = square * to_tones (acuity_quad_grey (mean)) > 0.15F * 0.15F ? sums[i] : (AcuityQuad){ 0 };
     stark[i][3] = sqrtf (quad_square (stark[i]));
-    marks[i] = (AcuityQuad){ MIN (marks[i][0], marks[i][1]), square, acuity_quad_grey (mean), mean[3] };
+    marks[i]
+        = (AcuityQuad){ MIN (marks[i][0], marks[i][1]), square, acuity_quad_grey (mean), mean[3] };
   }
   blur (series, marks, 1, 2);
   blur (series, sums, WIDE, 2);
@@ -208,21 +212,21 @@ hold_against (const AcuityStackSeries *series, int layer, AcuityQuad *guide)
   {
     const AcuityQuad near = straight (marks[i]);
     const float scale = own[i][3] * to_tones (near[2]);
-    const float strange = near[0] > 0.15F * near[1] ? sqrtf (near[0] * scale) : 0;
+    const float strange = near[0] > 0.04F * near[1] ? sqrtf (near[0] * scale) : 0;
     const float size = quad_square (stark[i]);
     const gboolean is_unbalanced = size > 0.6F * stark[i][3] * stark[i][3]
                                    && acuity_quad_grey (sums[i] * stark[i]) > 0.9F * size;
     const float lost = is_unbalanced ? sqrtf (MAX (near[1], 0) * scale) : 0;
-    const float doubt = series->glitter[i] ? 3 : 1;
+    const float doubt = series->glitter[i] ? 2 : 1;
 
     marks[i] = (AcuityQuad){ strange > 0.035F * doubt || lost > 0.2F * doubt ? 1 : 0,
                              near[0] * scale > 0.012F * 0.012F || lost > 0.06F ? 1 : 0 };
     sums[i] = marks[i];
   }
   /* Lone cells are the slips of this test. A crowd takes the weaker signs around it along. */
-  blur (series, sums, 2, 1);
+  blur (series, sums, 3, 1);
   FOR_CELLS (i)
-  sums[i][0] = sums[i][0] > 0.55F ? 1 : 0;
+  sums[i][0] = sums[i][0] > 0.85F ? 1 : 0;
   blur (series, sums, WIDE, 1);
   FOR_CELLS (i)
   marks[i][0] = sums[i][0] > 1e-4F ? marks[i][1] : 0;

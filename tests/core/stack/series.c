@@ -63,7 +63,7 @@ format_for (const Picture *picture, AcuityStackMode mode)
   static const char *const encoded[] = { "Y' float", "Y'A float", "R'G'B' float", "R'G'B'A float" };
 
   return acuity_stack_mode_is_guided (mode) ? babl_format (encoded[picture->channels - 1])
-                                         : picture_format (picture);
+                                            : picture_format (picture);
 }
 
 Picture *

@@ -32,7 +32,8 @@ series_new_lively (int colors, int count)
           for (int y = 0; y < HEIGHT; y++)
             for (int x = 0; x < width; x++)
               picture_at (frame->pixels, x, y)[c] += MIN (gain * scene_at (x, y, c), 1);
-          picture_fill_channel (frame->pixels, c, (AcuityRect){ 10 + 45 * (i % 3), 60, 40, 40 }, 0.05F);
+          picture_fill_channel (frame->pixels, c, (AcuityRect){ 10 + 45 * (i % 3), 60, 40, 40 },
+                                0.05F);
           picture_at (frame->pixels, 50 + 3 * i, 20)[c] = 0;
         }
     }
@@ -116,7 +117,8 @@ test_odd_series (const AcuityBackend *backend)
       g_autoptr (Picture) mean = NULL;
 
       for (int c = 0; c < series.colors; c++)
-        picture_fill_channel (first->pixels, c, (AcuityRect){ 0, 0, i % 2 ? 999 : 9, 999 }, odd[i / 2]);
+        picture_fill_channel (first->pixels, c, (AcuityRect){ 0, 0, i % 2 ? 999 : 9, 999 },
+                              odd[i / 2]);
       mean = series_stack (&series, settings_for (ACUITY_STACK_MEAN), backend, NULL);
       for (int mode = ACUITY_STACK_FOCUS; mode <= ACUITY_STACK_HDR; mode++)
         {

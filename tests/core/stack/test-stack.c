@@ -268,8 +268,10 @@ stack_watched (Watch *watch, AcuityStackMode mode, GError **error)
 static void
 test_readings (void)
 {
-  static const double most[] = { [ACUITY_STACK_MAXIMUM] = 1,   [ACUITY_STACK_FOCUS] = 1.6 + 1.1,
-                                 [ACUITY_STACK_EXPOSURE] = 2.2 + 0.8, [ACUITY_STACK_BURST] = 1.8 + 0.8,
+  static const double most[] = { [ACUITY_STACK_MAXIMUM] = 1,
+                                 [ACUITY_STACK_FOCUS] = 1.6 + 1.1,
+                                 [ACUITY_STACK_EXPOSURE] = 2.2 + 0.8,
+                                 [ACUITY_STACK_BURST] = 1.8 + 0.8,
                                  [ACUITY_STACK_HDR] = 1.8 + 0.8 };
 
   for (int mode = ACUITY_STACK_MAXIMUM; mode <= ACUITY_STACK_HDR; mode++)

@@ -35,8 +35,8 @@ acuity_stack_heal (const AcuityStackHealArgs *args, int x, int y)
 {
   const Real across = real_ramp (x - args->spot.x, 1);
   const float down = (float)(y - args->spot.y);
-  const Truth is_near = (across * across + down * down < 6.0F)
-                        & (real_ramp (x, 1) < (float)args->to.width);
+  const Truth is_near
+      = (across * across + down * down < 6.0F) & (real_ramp (x, 1) < (float)args->to.width);
   const Real alpha = stack_alpha_of (&args->to, x, y);
 
   ACUITY_UNROLL

@@ -18,7 +18,8 @@ acuity_stack_clear (const AcuityStackClearArgs *args, int x, int y)
 ACUITY_FORMULA Real
 stack_coverage (const AcuityStackLayerArgs *args, const StackPixel *pixel)
 {
-  return args->source.is_reduced ? pixel->alpha : real_min (2.0F * pixel->alpha, real_of (1)) * pixel->veto;
+  return args->source.is_reduced ? pixel->alpha
+                                 : real_min (2.0F * pixel->alpha, real_of (1)) * pixel->veto;
 }
 
 /* A bell of standard deviation 0.2 around the best tone, plus a little for colourfulness. */
