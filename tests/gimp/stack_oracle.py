@@ -132,7 +132,7 @@ def local_error(picture, truth, side):
 
 def lively_burst(rng, width, height, count=8):
     """The first frame's true picture, the frames, and where all of them show the same. Noise is
-    grainy and grows in the darks. One thing moves, a faint one appears, and a strip has parallax."""
+    grainy and grows in the darks. One thing moves, a faint one appears, and a strip shifts."""
     ground = 0.1 + 0.8 * blur(texture(rng, width, height), 1) * np.linspace(0.3, 1, width)[:, None]
     thing = texture(rng, 40, 40)
     still = np.ones((height, width), bool)

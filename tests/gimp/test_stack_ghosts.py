@@ -1,4 +1,4 @@
-"""The modes of Stack Layers that hold layers against a reference, on scenes whose truth is known."""
+"""The modes of Stack Layers that hold layers against a reference, on made scenes."""
 
 import numpy as np
 import stack_oracle as oracle

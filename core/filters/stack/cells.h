@@ -23,6 +23,9 @@ acuity_stack_grid_count (const AcuityStackGrid *grid)
 void acuity_stack_grid_blur (const AcuityStackGrid *grid, AcuityQuad *values, int reach,
                              int rounds);
 
+/* In place, for numbers that are 0 or 1: each 1 goes to the cells up to `reach` away. */
+void acuity_stack_grid_spread (const AcuityStackGrid *grid, AcuityQuad *marks, int reach);
+
 /* The pixel that stands out most in a cell. */
 typedef struct
 {
@@ -52,4 +55,10 @@ static inline float
 acuity_quad_grey (AcuityQuad light)
 {
   return (light[0] + light[1] + light[2]) * (1.0F / 3);
+}
+
+static inline gboolean
+acuity_cell_is_whole (AcuityQuad light)
+{
+  return light[3] > ACUITY_STACK_WHOLE_CELL;
 }

@@ -171,7 +171,7 @@ blur_pair (const Survey *self, const int layers[2])
       gboolean counts = ratio < 1.6F * usual && usual < 1.6F * ratio;
 
       for (int side = 0; side < 2; side++)
-        counts &= self->layers[layers[side]].light[i][3] > ACUITY_STACK_WHOLE_CELL
+        counts &= acuity_cell_is_whole (self->layers[layers[side]].light[i])
                   && self->layers[layers[side]].peak[i]
                          < 0.99F * series->facts->links[layers[side]].white;
       for (int side = 0; side < 2; side++)

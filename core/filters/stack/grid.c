@@ -47,3 +47,15 @@ acuity_stack_grid_blur (const AcuityStackGrid *grid, AcuityQuad *values, int rea
     acuity_parallel (MIN (grid->threads, passes[i % 2].lines / 48),
                      acuity_divide_up (passes[i % 2].lines, LINES), blur_rows, &passes[i % 2]);
 }
+
+void
+acuity_stack_grid_spread (const AcuityStackGrid *grid, AcuityQuad *marks, int reach)
+{
+  const gsize count = acuity_stack_grid_count (grid);
+  const float least = 0.5F / (float)((2 * reach + 1) * (2 * reach + 1));
+
+  acuity_stack_grid_blur (grid, marks, reach, 1);
+  for (gsize i = 0; i < count; i++)
+    for (int k = 0; k < 4; k++)
+      marks[i][k] = marks[i][k] > least ? 1 : 0;
+}
