@@ -215,8 +215,29 @@ fit_tones (const Survey *self, int model, AcuityStackLink *link)
     acuity_stack_fit_tones (pairs, 3, link);
 }
 
-/* What a lighter layer has clipped comes out grey. The blend passes over that, as it has no detail,
- * and it must not be taken for a ghost. */
+/* What a lighter layer has clipped comes out grey. Wide patches of that have no say. Small ones may
+ * still be its sharp detail, and are only kept from being taken for ghosts. */
+static void
+veto_clipped (const Survey *self, const AcuityStackLink *link)
+{
+  const AcuityStackSeries *series = &self->series;
+  const AcuityStackCells *cells = &self->layers[link->layer];
+  const gsize count = acuity_stack_grid_count (&series->grid);
+  const float clipped = 0.98F * link->white;
+  AcuityQuad *marks = series->work[0];
+
+  for (gsize i = 0; i < count; i++)
+    {
+      marks[i] = (AcuityQuad){ acuity_quad_grey (cells->light[i]) > clipped * clipped ? 1 : 0, 1 };
+      if (cells->peak[i] > clipped)
+        cells->light[i][3] *= ACUITY_STACK_WHOLE_CELL;
+    }
+  acuity_stack_grid_blur (&series->grid, marks, 3, 1);
+  for (gsize i = 0; i < count; i++)
+    marks[i][0] = marks[i][0] > 0.99F * marks[i][1] ? 1 : 0;
+  acuity_stack_veto (series, link->layer, marks, 2);
+}
+
 static void
 apply_tones (const Survey *self, const AcuityStackLink *link)
 {
@@ -224,10 +245,10 @@ apply_tones (const Survey *self, const AcuityStackLink *link)
   const float *middle = link->tables[ACUITY_TABLE_TONES + 1];
   const float gain = middle[ACUITY_STACK_STEPS / 2] / (0.5F * link->white);
 
+  if (gain < 0.95F)
+    veto_clipped (self, link);
   for (gsize i = 0; i < acuity_stack_grid_count (&self->series.grid); i++)
     {
-      if (gain < 0.95F && cells->peak[i] > 0.98F * link->white)
-        cells->light[i][3] *= ACUITY_STACK_WHOLE_CELL;
       for (int c = 0; c < 3; c++)
         {
           const float tone = acuity_stack_table_at (link->tables[ACUITY_TABLE_TONES + c],
