@@ -3,9 +3,9 @@
 #include "plugin/layers.h"
 #include "plugin/procedure.h"
 #include "plugin/progress.h"
+#include "plugin/stack/ask.h"
 #include "plugin/stack/raise.h"
 #include "plugin/stack/retouch.h"
-#include "ui/stack/dialog.h"
 
 /* Returns the further results, which may be none, or NULL: the layers to retouch, or those that
  * were raised to 16 bits beforehand. */
@@ -97,20 +97,6 @@ stack (const AcuityCall *call, const AcuityStackChoice *choice, const AcuityStac
   return NULL;
 }
 
-static gboolean
-ask (const AcuityStackChoice *choice, GimpProcedureConfig *config, GError **error)
-{
-  AcuityRect small;
-  g_autoptr (GArray) layers = acuity_stack_thumbnails (choice, ACUITY_STACK_PREVIEW_SIDE, &small);
-
-  return acuity_stack_dialog_run (
-             config,
-             &(AcuityStackView){ (gconstpointer)layers->data, (int)choice->layers->len, small.width,
-                                 small.height, acuity_thread_count (), (int)choice->unaligned->len,
-                                 acuity_can_raise (choice->call->image) })
-         || acuity_cancel (error);
-}
-
 /* One from saved settings counts only if it is selected again. */
 static gboolean
 check_reference (const AcuityCall *call, const AcuityStackSettings *settings, GError **error)
@@ -135,7 +121,7 @@ run (const AcuityCall *call, GError **error)
   GimpLayer *result;
 
   if (!acuity_stack_choose (&choice, call, error)
-      || (call->run_mode == GIMP_RUN_INTERACTIVE && !ask (&choice, call->config, error)))
+      || (call->run_mode == GIMP_RUN_INTERACTIVE && !acuity_stack_ask (&choice, error)))
     return FALSE;
   acuity_params_read (acuity_stack_params, G_OBJECT (call->config), &settings);
   if (!settings.include_unaligned && !acuity_stack_leave_out_unaligned (&choice, note, error))
