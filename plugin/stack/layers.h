@@ -9,9 +9,10 @@ typedef struct
 {
   const AcuityCall *call;
   AcuityRect canvas;
-  /* GimpLayer, each once, and each with some part on the canvas. Where live filters or groups
-   * change a layer's look, a copy that has that look stands in for it. */
+  /* GimpLayer, each once, and each with some part on the canvas, from the bottom up. Where live
+   * filters or groups change a layer's look, a copy that has that look stands in for it. */
   GPtrArray *layers;
+  GPtrArray *originals; /* What each of those is, or stands for. */
   GPtrArray *unaligned; /* The names of the last of them, which Align Layers could not align. */
   AcuityRect area;      /* What they span of the canvas. */
   AcuityStage *stage;   /* For the copies that groups have shaped, or NULL. */
@@ -25,6 +26,9 @@ gboolean acuity_stack_choose (AcuityStackChoice *choice, const AcuityCall *call,
 gboolean acuity_stack_leave_out_unaligned (AcuityStackChoice *choice, GString *note,
                                            GError **error);
 
+/* The settings' `reference` for the call's: 0 unless that is one of the first `count` layers. */
+int acuity_stack_find_reference (const AcuityStackChoice *choice, guint count);
+
 /* Whether the result is sure to be opaque wherever a layer is. */
 gboolean acuity_stack_is_opaque (const AcuityStackChoice *choice);
 
@@ -34,7 +38,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AcuityStackChoice, acuity_stack_choice_clear)
 
 /* The chosen layers as the filter's inputs: each, and then its mask or NULL. */
 GPtrArray *acuity_stack_inputs (const AcuityStackChoice *choice);
-
-/* The same as AcuityLayer, in memory, and scaled so that `area` has at most `side` pixels. It then
- * lies at the origin, and has the size that `small` is set to. */
-GArray *acuity_stack_thumbnails (const AcuityStackChoice *choice, int side, AcuityRect *small);
