@@ -132,7 +132,7 @@ references_new (Dialog *dialog, const AcuityParam *param, GtkSizeGroup *labels)
 static void
 setting_changed (gpointer dialog, const char *name)
 {
-  if (!name || g_str_equal (name, "model") || g_str_equal (name, "device"))
+  if (!name || g_str_equal (name, "model") || g_str_equal (name, "local") || g_str_equal (name, "device"))
     restart (dialog);
   else if (g_str_equal (name, "reference"))
     show_reference (dialog);
@@ -151,6 +151,7 @@ lay_out (Dialog *dialog)
       form->settings,
       references_new (dialog, acuity_params_find (form->params, "reference"), form->labels), FALSE);
   acuity_form_add (form, "model");
+  acuity_form_add (form, "local");
   acuity_form_add_line (form);
   acuity_form_add (form, "apply");
   g_object_bind_property (dialog->config, "apply", acuity_form_add (form, "canvas"), "sensitive",
