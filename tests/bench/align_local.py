@@ -78,13 +78,13 @@ def dis(pictures):
     return results
 
 
-def hugin(pictures, *options):
+def hugin(files):
+    """With a magnification for each frame. None if it fails."""
     with tempfile.TemporaryDirectory() as folder:
-        files = [f"{i}.tif" for i in range(len(pictures))]
-        for name, picture in zip(files, pictures, strict=True):
-            cv2.imwrite(f"{folder}/{name}", picture, [cv2.IMWRITE_TIFF_COMPRESSION, 1])
-        command = ["align_image_stack", *options, "--use-given-order", "-a", "out", *files]
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        command = ["align_image_stack", "-m", "--use-given-order", "-a", "out", *files]
+        done = subprocess.run(command, cwd=folder, check=False, capture_output=True, text=True)
+        if done.returncode:
+            return print(f"align_image_stack failed: {done.stderr}")
         return [(cv2.imread(f), None) for f in sorted(Path(folder).glob("out*.tif"))[1:]]
 
 
@@ -182,33 +182,38 @@ def write_crops(file, reference, frames, scores):
     for own in scores:
         behind = np.array([cv2.blur(d, (5, 5)) for d in scores.max(axis=0) - own])
         frame, *block = np.unravel_index(behind.argmax(), behind.shape)
-        y, x = np.clip(
-            (np.array(block) + 3) * BLOCK - CROP // 2, 0, np.array(reference.shape[:2]) - CROP
+        corner = (np.array(block) + 3) * BLOCK - CROP // 2
+        y, x = np.clip(corner, 0, np.array(reference.shape[:2]) - CROP)
+        first, *others = (
+            np.float32(grey(picture[y : y + CROP, x : x + CROP]))
+            for picture in (reference, *(tool[frame] for tool in frames))
         )
-        first = reference[y : y + CROP, x : x + CROP]
-        others = (tool[frame][y : y + CROP, x : x + CROP] for tool in frames)
-        means = (match_histograms(o, first, channel_axis=2) / 2 + first / 2 for o in others)
-        rows.append(np.hstack([first, *means]))
+        means = (match_histograms(other, first) / 2 + first / 2 for other in others)
+        rows.append(cv2.normalize(np.hstack([first, *means]), None, 0, 255, cv2.NORM_MINMAX))
     cv2.imwrite(file, np.vstack(rows).astype(np.uint8))
 
 
 def real_set(folder, crops=None):
-    files = sorted(f for f in Path(folder).iterdir() if cv2.haveImageReader(str(f)))
+    files = sorted(f.resolve() for f in Path(folder).iterdir() if cv2.haveImageReader(str(f)))
     pictures = [cv2.imread(f) for f in files]
     tools = {"One matrix": acuity(pictures, "off"), "Acuity": acuity(pictures)}
     tools["SIFT and DIS flow"] = dis(pictures)
-    if shutil.which("align_image_stack"):
-        tools["align_image_stack"] = hugin(pictures, "-m")
+    if shutil.which("align_image_stack") and (results := hugin(files)):
+        tools["align_image_stack"] = results
     first = band(pictures[0])
     energy = blocks(first**2)
-    edges = energy > np.median(energy)
     frames = [[pixels for pixels, _ in results] for results in tools.values()]
-    scores = np.array([[likeness(first, picture) for picture in own] for own in frames]) * edges
-    header(f"{folder}: the blocks with edges, beside the reference's", "Measure", *tools)
-    row("Mean correlation, %", *(f"{100 * own[:, edges].mean():.1f}" for own in scores))
-    row("Blocks under 80%, %", *(f"{100 * np.mean(own[:, edges] < 0.8):.1f}" for own in scores))
+    scores = np.array([[likeness(first, picture) for picture in own] for own in frames])
+    # A frame is black where it has no pixels.
+    bare = np.array([[blocks(grey(picture) == 0) for picture in own] for own in frames]).max(axis=0)
+    covered = np.array([cv2.dilate(own, None) for own in bare]) < 0.05
+    header(f"{folder}: blocks beside the reference's", "Measure", *tools)
+    for name, share in ("half", 0.5), ("tenth", 0.1):
+        counted = scores[:, covered & (energy > np.quantile(energy, 1 - share))]
+        row(f"Correlation in the {name} with most edges, %", *(f"{100 * c.mean():.1f}" for c in counted))
+        row("Of those, under 80%, %", *(f"{100 * np.mean(c < 0.8):.1f}" for c in counted))
     if crops:
-        write_crops(crops, pictures[0], frames, scores)
+        write_crops(crops, pictures[0], frames, scores * (covered & (energy > np.median(energy))))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@
 #define MOST_LEVELS 16
 #define SHORTEST_SIDE 40
 #define SEARCH_RADIUS 2
+#define LONGEST_RADIUS 8
 #define MOST_NODES_TO_SEARCH 8000
 
 /* The flow is clearly better if, at some size, so many of the patches that are found would have
@@ -22,6 +23,7 @@
 #define LEAST_COARSE_SHIFT 0.3F
 /* In deviations of the haze. */
 #define HAZE_SHIFT 4.0F
+#define BROAD 8 /* A radius, in nodes. */
 
 typedef struct
 {
@@ -64,20 +66,28 @@ build (Pyramid *pyramid, const AcuityFlowSettings *settings, int threads, GError
   return TRUE;
 }
 
+/* The fewer the nodes, the further each can afford to look. */
+static int
+choose_radius (int nodes)
+{
+  int radius = 0;
+
+  for (int most = MOST_NODES_TO_SEARCH; nodes <= most && radius < LONGEST_RADIUS; most /= 4)
+    radius = MAX (2 * radius, SEARCH_RADIUS);
+  return radius;
+}
+
 static gboolean
 solve (AcuityNodes *grid, GError **error)
 {
   const int count = grid->width * grid->height;
   const gboolean is_coarse = count <= MOST_NODES_TO_SEARCH;
-
   const int rounds = is_coarse ? 3 : count <= 4 * MOST_NODES_TO_SEARCH ? 2 : 1;
 
   acuity_nodes_estimate_noise (grid);
   for (int round = 0; round < rounds; round++)
     {
-      acuity_nodes_search (grid, !is_coarse || round > 0             ? 0
-                                 : 4 * count <= MOST_NODES_TO_SEARCH ? 2 * SEARCH_RADIUS
-                                                                     : SEARCH_RADIUS);
+      acuity_nodes_search (grid, round > 0 ? 0 : choose_radius (count));
       if (is_coarse)
         acuity_nodes_estimate_noise (grid);
       acuity_nodes_measure (grid);
@@ -104,31 +114,55 @@ haze_deviation (const AcuityNodes *grid)
   return (float)sqrt (fmax (square - mean * mean / count, 0) / count);
 }
 
+static AcuityOffset
+broad_flow (const AcuityNodes *grid, int x, int y)
+{
+  AcuityOffset sum = { 0, 0 };
+  float count = 0;
+
+  for (int j = MAX (y - BROAD, 0); j <= MIN (y + BROAD, grid->height - 1); j++)
+    for (int i = MAX (x - BROAD, 0); i <= MIN (x + BROAD, grid->width - 1); i++)
+      {
+        sum.x += grid->flow[j * grid->width + i].x;
+        sum.y += grid->flow[j * grid->width + i].y;
+        count++;
+      }
+  return (AcuityOffset){ sum.x / count, sum.y / count };
+}
+
+/* Blur seems to move edges too. But it moves them less far than its haze, and a thing's two sides in
+ * opposite ways, so that nothing is left of it in a broad mean. */
+static gboolean
+node_gains (const AcuityNodes *grid, int x, int y, float haze)
+{
+  const AcuityNode *node = &grid->nodes[y * grid->width + x];
+  const AcuityOffset none = { 0, 0 };
+  const float shift = sqrtf (acuity_offsets_apart (grid->flow[y * grid->width + x], none))
+                      - (grid->level ? LEAST_COARSE_SHIFT : LEAST_SHIFT);
+  float to_beat;
+
+  if (shift < 0)
+    return FALSE;
+  to_beat = (acuity_nodes_compare (grid, x, y, none, NULL).residual - grid->noise / 2) / CLEAR_FACTOR;
+  return isfinite (to_beat) && node->likeness.residual < to_beat
+         && (shift >= MAX (HAZE_SHIFT * haze, 2 * fabsf (node->haze))
+             || acuity_nodes_compare (grid, x, y, broad_flow (grid, x, y), NULL).residual < to_beat);
+}
+
 static gboolean
 is_clearly_better (const AcuityNodes *grid)
 {
   const int count = grid->width * grid->height;
-  const AcuityOffset none = { 0, 0 };
+  const float haze = haze_deviation (grid);
   int found = 0;
   int better = 0;
-  const float haze = haze_deviation (grid);
 
   for (int i = 0; i < count; i += count / MOST_JUDGED + 1)
-    {
-      const AcuityNode *node = &grid->nodes[i];
-      float without;
-
-      found += node->is_found;
-      if (!node->is_found
-          || acuity_offsets_apart (grid->flow[i], none)
-                 < powf ((grid->level ? LEAST_COARSE_SHIFT : LEAST_SHIFT)
-                             + MAX (HAZE_SHIFT * haze, 2 * fabsf (node->haze)),
-                         2))
-        continue;
-      without = acuity_nodes_compare (grid, i % grid->width, i / grid->width, none, NULL).residual;
-      better += isfinite (without)
-                && without > CLEAR_FACTOR * node->likeness.residual + grid->noise / 2;
-    }
+    if (grid->nodes[i].is_found)
+      {
+        found++;
+        better += node_gains (grid, i % grid->width, i / grid->width, haze);
+      }
   return better >= CLEAR_PATCHES && better >= CLEAR_SHARE * found;
 }
 
@@ -174,7 +208,7 @@ acuity_flow_find (const AcuityPlane pictures[2], const AcuityFlowSettings *setti
         return FALSE;
       if (g_cancellable_is_cancelled (job->cancellable))
         return acuity_cancel (error);
-      is_wanted = is_clearly_better (&grid) || is_wanted;
+      is_wanted = is_wanted || is_clearly_better (&grid);
     }
   return !is_wanted || make_field (&grid, &pyramid, settings, field, error);
 }
