@@ -94,7 +94,7 @@ find_errors (const Dense *dense, int left, int top, Choices *choices)
     }
 }
 
-/* `own` is the interpolated displacement, which stands for the choice that it is near to. */
+/* `own` is the interpolated displacement, which stands for any choice that it is near to. */
 static AcuityOffset
 choose (const Dense *dense, const Choices *choices, int x, int y, AcuityOffset own)
 {
@@ -135,7 +135,7 @@ choose (const Dense *dense, const Choices *choices, int x, int y, AcuityOffset o
           best = k;
         }
     }
-  return best == nearest && least_apart < DISTINCT * dense->scale * dense->scale
+  return acuity_offsets_apart (choices->by[best], own) < DISTINCT * dense->scale * dense->scale
              ? own
              : choices->by[best];
 }
