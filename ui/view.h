@@ -50,10 +50,11 @@ struct AcuityView
   guint outputs;      /* The choices of `output` that are open, one bit each. */
   gboolean is_unread; /* The drawable's pixels are not needed, so its live filters are not drawn. */
 
-  /* For a filter that makes one layer of many: that layer under the present settings, and a view
+  /* For a filter that makes one layer of many: that layer under the present `settings`, whose
+   * fields that are no parameters it may set; and a view
    * of small copies, which give a first impression, or NULL. They are halved `level` times, about
    * the corner of the scene. */
-  AcuityMerge (*describe_merge) (const AcuityView *view);
+  AcuityMerge (*describe_merge) (const AcuityView *view, gpointer settings);
   const AcuityView *sketch;
   int level;
 };

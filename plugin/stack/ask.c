@@ -120,7 +120,7 @@ open_inputs (const AcuityView *view, GError **error)
                               inputs->layers->data, count_inputs (view));
 }
 
-/* The first layer stands for the picture before. The selection does not count. */
+/* The lowest layer stands for the picture before. The selection does not count. */
 static AcuityScene
 open_scene (const AcuityView *view)
 {
@@ -133,7 +133,7 @@ open_scene (const AcuityView *view)
 }
 
 static AcuityMerge
-describe_merge (const AcuityView *view)
+describe_merge (const AcuityView *view, gpointer data)
 {
   const Inputs *inputs = view->data;
   const AcuityStackChoice *choice = inputs->choice;
@@ -141,10 +141,9 @@ describe_merge (const AcuityView *view)
   const Babl *model = layers->format;
   const AcuityRect area = reduce (choice->area, choice->area, view->level);
   g_autoptr (GString) encoding = g_string_new (babl_format_get_encoding (model));
-  AcuityStackSettings settings;
+  AcuityStackSettings *settings = data;
   AcuityRect place = area;
 
-  acuity_params_read (acuity_stack_params, G_OBJECT (view->config), &settings);
   for (guint i = 0, count = count_inputs (view); i < count; i += 2)
     {
       AcuityRect part = acuity_rect_intersect (
@@ -152,13 +151,15 @@ describe_merge (const AcuityView *view)
 
       place = i > 0 ? acuity_rect_unite (place, part) : part;
     }
+  settings->whole = place;
+  settings->reference = acuity_stack_find_reference (choice, count_inputs (view) / 2);
   if (!babl_format_has_alpha (model))
     g_string_replace (encoding, " ", "A ", 1);
-  if (settings.raise_precision && acuity_can_raise (choice->call->image)
-      && acuity_stack_mode_averages (settings.mode))
+  if (settings->raise_precision && acuity_can_raise (choice->call->image)
+      && acuity_stack_gains_from_16_bits (settings))
     g_string_replace (encoding, " u8", " u16", 1);
   return (AcuityMerge){ place, babl_format_with_space (encoding->str, model),
-                        acuity_stack_mode_blends (settings.mode) };
+                        acuity_stack_mode_blends (settings->mode) };
 }
 
 gboolean
@@ -182,8 +183,8 @@ acuity_stack_ask (const AcuityStackChoice *choice, GError **error)
   sketch.data = &inputs[1];
   sketch.level = level;
   view.sketch = small ? &sketch : NULL;
-  return acuity_stack_dialog_run (&(AcuityStackDialog){ &view, (int)choice->layers->len,
-                                                        (int)choice->unaligned->len,
-                                                        acuity_can_raise (choice->call->image) })
+  return acuity_stack_dialog_run (&(AcuityStackDialog){
+             &view, (GimpLayer **)choice->originals->pdata, (int)choice->layers->len,
+             (int)choice->unaligned->len, acuity_can_raise (choice->call->image) })
          || acuity_cancel (error);
 }

@@ -133,7 +133,7 @@ def test_zoom_drag_split_and_resize(batch, desktop):
 def test_a_focus_merge_at_full_size_is_that_of_the_whole_picture(batch, desktop):
     stacked = batch.read("stacked.tif")
     open_dialog(desktop, "Merge a burst, a bracket", STACK)
-    desktop.keys("alt+m", "End", "Up")
+    desktop.keys("alt+m", "Up", "Up")
     expect(desktop, halved(stacked), "the whole merge", 1.6)
     desktop.keys("ctrl+1")
     expect(desktop, crop(stacked, WIDTH // 2, HEIGHT // 2), "the merge at full size", 1)

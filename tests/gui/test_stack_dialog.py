@@ -28,8 +28,9 @@ def wait_for_preview(desktop, color):
 def test_preview_result_and_undo(batch, desktop):
     desktop.run_action("Merge a burst, a bracket")
     desktop.focus(DIALOG)
+    desktop.keys("alt+m", "Home")
     wait_for_preview(desktop, (168, 125, 125))
-    desktop.keys("alt+m", "Down")
+    desktop.keys("Down")
     wait_for_preview(desktop, (200, 40, 40))
     desktop.keys("alt+o")
     desktop.wait_until_closed(DIALOG)
@@ -48,19 +49,25 @@ def test_preview_result_and_undo(batch, desktop):
 
 
 def test_one_undo_takes_back_the_raised_precision(batch, desktop):
+    """The burst shows its reference: first the lowest layer, and then the top one."""
+
     def saved():
         desktop.save()
         return batch.run(
             '(define image (open "photo.xcf")) (say "layers" (length (layers image)))',
             '(say "bytes" (car (gimp-drawable-get-bpp (car (reverse (layers image))))))',
+            '(export-drawable (top image) "top.tif")',
         )
 
     desktop.run_action("Merge a burst, a bracket")
     desktop.focus(DIALOG)
-    wait_for_preview(desktop, (168, 125, 125))
+    wait_for_preview(desktop, (200, 40, 40))
+    desktop.keys("alt+f", "Down")
+    wait_for_preview(desktop, (40, 40, 200))
     desktop.keys("alt+o")
     desktop.wait_until_closed(DIALOG)
     assert saved() == {"layers": "4", "bytes": "6"}
+    assert (np.round(batch.read("top.tif") * 255) == (40, 40, 200, 255)).all()
     desktop.focus_image()
     desktop.keys("ctrl+z")
     assert saved() == {"layers": "3", "bytes": "3"}

@@ -11,7 +11,7 @@ acuity_moment_new (const AcuityView *view, GBytes *facts)
 
   acuity_snapshot_init (&moment->snapshot, view, facts);
   if (view->describe_merge)
-    moment->merge = view->describe_merge (view);
+    moment->merge = view->describe_merge (view, (gpointer)moment->snapshot.task.settings);
   moment->level = view->level;
   return moment;
 }

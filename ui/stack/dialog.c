@@ -18,9 +18,8 @@ static const char *const advice[] = {
   = N_ ("Takes each part of the picture from the layers that expose it best."),
   [ACUITY_STACK_BURST]
   = N_ ("Takes the noise out of a burst. Whatever moved is shown as in the reference."),
-  [ACUITY_STACK_HDR]
-  = N_ ("Gives the scene's own light, with values over 1. The image gets floating "
-        "point precision."),
+  [ACUITY_STACK_HDR] = N_ (
+      "Gives the light of the scene, with values over 1. The image gets floating-point precision."),
 };
 
 typedef struct
@@ -28,9 +27,57 @@ typedef struct
   const AcuityForm *form;
   const AcuityStackDialog *setup;
   GtkWidget *count, *advice;
-  GtkWidget *space, *clip, *brightness, *raise;
+  GtkWidget *reference, *deghost, *result, *space, *clip, *brightness, *raise;
+  GtkComboBox *references;
   AcuityPreview *preview;
 } Dialog;
+
+/* ---- The reference: automatic, or a layer from the top down ---- */
+
+static void
+store_reference (const Dialog *dialog)
+{
+  const int row = gtk_combo_box_get_active (dialog->references);
+
+  g_object_set (dialog->form->config, "reference",
+                row > 0 ? dialog->setup->layers[dialog->setup->count - row] : NULL, NULL);
+}
+
+static void
+show_reference (const Dialog *dialog)
+{
+  g_autoptr (GimpLayer) reference = NULL;
+  int row = dialog->setup->count;
+
+  g_object_get (dialog->form->config, "reference", &reference, NULL);
+  while (row > 0 && dialog->setup->layers[dialog->setup->count - row] != reference)
+    row--;
+  gtk_combo_box_set_active (dialog->references, row);
+}
+
+static GtkWidget *
+references_new (Dialog *dialog)
+{
+  const AcuityParam *param = acuity_params_find (acuity_stack_params, "reference");
+  GtkWidget *combo = gtk_combo_box_text_new ();
+  g_autoptr (GList) cells = gtk_cell_layout_get_cells (GTK_CELL_LAYOUT (combo));
+
+  g_object_set (cells->data, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+  gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (combo), _ ("Automatic"));
+  for (int i = dialog->setup->count - 1; i >= 0; i--)
+    {
+      g_autofree char *name = gimp_item_get_name (GIMP_ITEM (dialog->setup->layers[i]));
+
+      gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (combo), name);
+    }
+  gimp_help_set_help_data (combo, _ (param->help), NULL);
+  dialog->references = GTK_COMBO_BOX (combo);
+  show_reference (dialog);
+  g_signal_connect_swapped (combo, "changed", G_CALLBACK (store_reference), dialog);
+  return acuity_labelled (combo, _ (param->label), dialog->form->labels);
+}
+
+/* ---- The window ---- */
 
 static void
 refresh (gpointer data, const char *name)
@@ -40,9 +87,11 @@ refresh (gpointer data, const char *name)
   g_autofree char *text = NULL;
   int count;
   int mode;
+  gboolean can_keep_ghosts;
 
   acuity_params_read (acuity_stack_params, G_OBJECT (dialog->form->config), &settings);
   mode = settings.mode;
+  can_keep_ghosts = acuity_stack_mode_is_guided (mode) && mode != ACUITY_STACK_BURST;
   count = dialog->setup->count - (settings.include_unaligned ? 0 : dialog->setup->unaligned);
   text = g_strdup_printf (
       g_dngettext (GETTEXT_PACKAGE,
@@ -52,7 +101,12 @@ refresh (gpointer data, const char *name)
   acuity_note_set (dialog->count, text, FALSE);
   acuity_form_allow_ok (dialog->form, count >= 2);
   gtk_widget_set_visible (dialog->raise,
-                          dialog->setup->can_raise && acuity_stack_mode_averages (mode));
+                          dialog->setup->can_raise && acuity_stack_gains_from_16_bits (&settings));
+  gtk_widget_set_visible (dialog->deghost, can_keep_ghosts);
+  gtk_widget_set_visible (dialog->reference,
+                          mode == ACUITY_STACK_BURST || (can_keep_ghosts && settings.deghost));
+  gtk_widget_set_visible (dialog->result, mode == ACUITY_STACK_FOCUS);
+  show_reference (dialog);
   gtk_widget_set_visible (dialog->space, mode <= ACUITY_STACK_CLIPPED_MEAN);
   gtk_widget_set_visible (dialog->clip, mode == ACUITY_STACK_CLIPPED_MEAN);
   gtk_widget_set_visible (dialog->brightness, mode == ACUITY_STACK_EXPOSURE);
@@ -69,6 +123,10 @@ acuity_stack_dialog_run (const AcuityStackDialog *setup)
   gboolean accepted;
 
   acuity_form_add (&form, "mode");
+  dialog.result = acuity_form_add (&form, "result");
+  dialog.deghost = acuity_form_add (&form, "deghost");
+  dialog.reference = acuity_pack (form.settings, references_new (&dialog), FALSE);
+  gtk_widget_show_all (dialog.reference);
   dialog.space = acuity_form_add (&form, "space");
   dialog.clip = acuity_form_add (&form, "clip");
   dialog.brightness = acuity_form_add (&form, "brightness");

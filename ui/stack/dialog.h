@@ -7,7 +7,8 @@
 typedef struct
 {
   const AcuityView *view;
-  int count;          /* Of the layers. */
+  GimpLayer *const *layers; /* From the bottom up. */
+  int count;
   int unaligned;      /* How many of them Align Layers could not align. */
   gboolean can_raise; /* The image has 8 bits. */
 } AcuityStackDialog;

@@ -59,7 +59,7 @@ const AcuityParam acuity_stack_params[] = {
   { "deghost", N_ ("Remove _ghosts"),
     N_ ("For a bracket or a focus series: take whatever moved from the reference alone"),
     FIELD (BOOLEAN, deghost), TRUE, .measures_again = TRUE },
-  { "result", N_ ("Resu_lt"),
+  { "result", N_ ("Resul_t"),
     N_ ("For focus merge: the picture, a map of the layer that is sharpest, or layers to retouch"),
     FIELD (CHOICE, result), .choices = results, .measures_again = TRUE },
   { NULL },
