@@ -1,5 +1,6 @@
 /* The facts of a focus series, from a small copy of each layer: its tones, its stuck pixels, where
  * it has no say, and the depth. */
+#include "core/filters/stack/depth.h"
 #include "core/filters/stack/spots.h"
 #include "core/filters/stack/tones.h"
 #include "core/median.h"
@@ -287,54 +288,6 @@ match_tones (const Survey *self)
     }
 }
 
-/* ---- Depth ---- */
-
-/* Plain parts go with the detail around them. */
-static void
-find_depths (const Survey *self)
-{
-  static const struct
-  {
-    int reach;
-    float weight;
-  } scales[] = { { 1, 1 }, { 4, 0.5F }, { 16, 0.25F } };
-  const AcuityStackSeries *series = &self->series;
-  const gsize count = acuity_stack_grid_count (&series->grid);
-  AcuityQuad *best = series->work[0];
-  AcuityQuad *sharpness = series->work[1];
-  float *scores = (float *)series->work[2];
-  float *depths = acuity_stack_depths (series->facts);
-
-  for (int layer = 0; layer < self->count; layer++)
-    {
-      const AcuityStackCells *cells = &self->layers[layer];
-      const guint8 *says = acuity_stack_says (series->facts, layer);
-
-      for (gsize i = 0; i < count; i++)
-        {
-          sharpness[i] = (AcuityQuad){ cells->sharpness[i], cells->light[i][3] };
-          scores[i] = 1e-9F;
-        }
-      for (gsize s = 0; s < G_N_ELEMENTS (scales); s++)
-        {
-          acuity_stack_grid_blur (&series->grid, sharpness, scales[s].reach, 2);
-          for (gsize i = 0; i < count; i++)
-            scores[i] += scales[s].weight
-                         * sqrtf (MAX (sharpness[i][0], 0) / MAX (sharpness[i][1], 1e-3F));
-        }
-      for (gsize i = 0; i < count; i++)
-        {
-          const float score = scores[i] * cells->light[i][3] * ((float)says[i] + 0.01F);
-
-          if (layer == 0 || score > best[i][0])
-            {
-              best[i][0] = score;
-              depths[i] = (float)layer;
-            }
-        }
-    }
-}
-
 GBytes *
 acuity_stack_measure_focus (const AcuityStackPass *pass, const AcuityJob *job, GError **error)
 {
@@ -369,6 +322,6 @@ acuity_stack_measure_focus (const AcuityStackPass *pass, const AcuityJob *job, G
         acuity_stack_veto_ghosts (&self.series);
     }
   if (pass->settings->result != ACUITY_STACK_PICTURE)
-    find_depths (&self);
+    acuity_stack_find_depths (&self.series);
   return acuity_stack_facts_seal (self.series.facts);
 }
