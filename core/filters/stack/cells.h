@@ -41,6 +41,8 @@ typedef struct
   AcuityStackSpike *spikes;
   /* AcuityStackSpot, on the sink, the starkest first. The doubtful ones lie among sharp detail. */
   GArray *spots, *doubtful;
+  /* A peak over this was clipped, in a layer that has since been made darker. */
+  float ceiling;
 } AcuityStackCells;
 
 /* A cell with no more coverage is compared with no other. */

@@ -36,7 +36,8 @@ note_glints (const AcuityStackSeries *series, const AcuityStackCells *layer, Acu
       const float tone = own[i][0] / MAX (own[i][1], 1e-6F);
       const float is_glint = peak > CLIPPED || (peak > 0.5F && peak > 3 * tone) ? 1 : 0;
 
-      own[i] = (AcuityQuad){ acuity_quad_grey (layer->light[i]), is_glint, tone, 1 };
+      own[i] = (AcuityQuad){ acuity_quad_grey (layer->light[i]),
+                             peak > layer->ceiling ? 1 : is_glint, tone, 1 };
       near[i] = (AcuityQuad){ is_glint, peak > CLIPPED && tone < 0.6F ? 1 : 0 };
     }
   acuity_stack_grid_spread (grid, near, WIDE);
@@ -63,7 +64,8 @@ veto_excess (const AcuityStackSeries *series, int layer, const AcuityQuad *best)
                               && acuity_cell_is_whole (light[i]);
       const float own = acuity_quad_grey (light[i]);
       const float more = counts ? own - best[i][BEST_LIGHT] : 0;
-      const gboolean is_lighter = more > 0 && sqrtf (own) > 0.025F + 1.1F * sqrtf (best[i][BEST_LIGHT]);
+      const gboolean is_lighter
+          = more > 0 && sqrtf (own) > 0.025F + 1.1F * sqrtf (best[i][BEST_LIGHT]);
 
       excess[i] = (AcuityQuad){ more, fabsf (more) };
       marks[i] = (AcuityQuad){ is_lighter ? 1 : 0 };

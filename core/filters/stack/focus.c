@@ -11,6 +11,7 @@
 #define MOST_PAIRS 16384
 /* Defocus alone changes the mean tones by less. */
 #define SAME_TONE 0.015
+#define CLIPPED 0.98F
 
 typedef struct
 {
@@ -101,7 +102,8 @@ read_layers (Survey *self, const AcuityJob *job, GError **error)
                                 (float *)(light + count) + count,
                                 (AcuityStackSpike *)(light + count) + count,
                                 g_array_new (FALSE, FALSE, sizeof (AcuityStackSpot)),
-                                g_array_new (FALSE, FALSE, sizeof (AcuityStackSpot)) };
+                                g_array_new (FALSE, FALSE, sizeof (AcuityStackSpot)),
+                                INFINITY };
       if (!acuity_stack_cells_read (self->pass, layer, self->side, &self->layers[layer], job,
                                     error))
         return FALSE;
@@ -217,22 +219,18 @@ fit_tones (const Survey *self, int model, AcuityStackLink *link)
 }
 
 /* What a lighter layer has clipped comes out grey. Wide patches of that have no say. Small ones may
- * still be its sharp detail, and are only kept from being taken for ghosts. */
+ * still be its sharp detail. */
 static void
 veto_clipped (const Survey *self, const AcuityStackLink *link)
 {
   const AcuityStackSeries *series = &self->series;
   const AcuityStackCells *cells = &self->layers[link->layer];
   const gsize count = acuity_stack_grid_count (&series->grid);
-  const float clipped = 0.98F * link->white;
+  const float clipped = CLIPPED * link->white;
   AcuityQuad *marks = series->work[0];
 
   for (gsize i = 0; i < count; i++)
-    {
-      marks[i] = (AcuityQuad){ acuity_quad_grey (cells->light[i]) > clipped * clipped ? 1 : 0, 1 };
-      if (cells->peak[i] > clipped)
-        cells->light[i][3] *= ACUITY_STACK_WHOLE_CELL;
-    }
+    marks[i] = (AcuityQuad){ acuity_quad_grey (cells->light[i]) > clipped * clipped ? 1 : 0, 1 };
   acuity_stack_grid_blur (&series->grid, marks, 3, 1);
   for (gsize i = 0; i < count; i++)
     marks[i][0] = marks[i][0] > 0.99F * marks[i][1] ? 1 : 0;
@@ -242,12 +240,15 @@ veto_clipped (const Survey *self, const AcuityStackLink *link)
 static void
 apply_tones (const Survey *self, const AcuityStackLink *link)
 {
-  const AcuityStackCells *cells = &self->layers[link->layer];
+  AcuityStackCells *cells = &self->layers[link->layer];
   const float *middle = link->tables[ACUITY_TABLE_TONES + 1];
   const float gain = middle[ACUITY_STACK_STEPS / 2] / (0.5F * link->white);
 
   if (gain < 0.95F)
-    veto_clipped (self, link);
+    {
+      veto_clipped (self, link);
+      cells->ceiling = CLIPPED * link->white * gain;
+    }
   for (gsize i = 0; i < acuity_stack_grid_count (&self->series.grid); i++)
     {
       for (int c = 0; c < 3; c++)

@@ -117,7 +117,8 @@ judge (const Pair *pair, const guint8 *glitter)
       const gboolean is_sure
           = (miss > SURE_MISS * doubt && miss > 0.2F * difference) || loss > SURE_LOSS * doubt;
 
-      marks[i] = (AcuityQuad){ is_sure ? 1 : 0, miss > POSSIBLE_MISS || loss > POSSIBLE_LOSS ? 1 : 0 };
+      marks[i]
+          = (AcuityQuad){ is_sure ? 1 : 0, miss > POSSIBLE_MISS || loss > POSSIBLE_LOSS ? 1 : 0 };
     }
 }
 
@@ -142,16 +143,33 @@ has_say (const AcuityStackSeries *series, int layer, gsize cell)
          && acuity_cell_is_whole (series->layers[layer].light[cell]);
 }
 
+/* Clipping takes light away, which leaves nothing to go by in any window that holds such a cell. */
+static const AcuityQuad *
+near_clipped (const AcuityStackSeries *series, int layer)
+{
+  const AcuityStackCells *cells = &series->layers[layer];
+  AcuityQuad *marks = series->work[3];
+
+  for (gsize i = 0; i < acuity_stack_grid_count (&series->grid); i++)
+    marks[i] = (AcuityQuad){ cells->peak[i] > cells->ceiling ? 1 : 0 };
+  if (cells->ceiling < INFINITY)
+    acuity_stack_grid_spread (&series->grid, marks, WIDE);
+  return marks;
+}
+
 static void
 hold_against (const AcuityStackSeries *series, int layer, const AcuityQuad *guide)
 {
   AcuityQuad *const *work = series->work;
-  const Pair pair = { &series->grid, acuity_stack_grid_count (&series->grid),
-                      work[1], work[2], work[3], { work[4], work[5] } };
+  const Pair pair
+      = { &series->grid,       acuity_stack_grid_count (&series->grid), work[1], work[2], work[3],
+          { work[4], work[5] } };
+  const AcuityQuad *clipped = near_clipped (series, layer);
 
   for (gsize i = 0; i < pair.count; i++)
     {
-      const gboolean counts = acuity_cell_is_whole (guide[i]) && has_say (series, layer, i);
+      const gboolean counts
+          = acuity_cell_is_whole (guide[i]) && has_say (series, layer, i) && clipped[i][0] == 0;
 
       pair.own[i] = counts ? series->layers[layer].light[i] : (AcuityQuad){ 0 };
       pair.other[i] = counts ? guide[i] : (AcuityQuad){ 0 };
@@ -178,10 +196,14 @@ acuity_stack_veto_ghosts (const AcuityStackSeries *series)
       memset (guide, 0, count * sizeof *guide);
       for (int layer = facts->reference; layer >= 0 && layer < facts->count; layer += step)
         {
+          const AcuityQuad *clipped;
+
           if (layer != facts->reference)
             hold_against (series, layer, guide);
+          clipped = near_clipped (series, layer);
           for (gsize i = 0; i < count; i++)
-            guide[i] = has_say (series, layer, i) ? series->layers[layer].light[i] : guide[i];
+            if (has_say (series, layer, i) && clipped[i][0] == 0)
+              guide[i] = series->layers[layer].light[i];
         }
     }
 }
