@@ -139,6 +139,17 @@ def test_a_focus_series_with_faults(gimp, rng, device):
     assert np.abs(oracle.blur(colors(gimp, "moved") - expected, 3)).max() < 0.05
 
 
+def test_stark_stripes_are_taken_for_no_fault(gimp, rng):
+    """Defocus changes every tone of theirs, and a stop more clips the right half."""
+    stripes = np.linspace(0.2, 0.7, 400) * (np.arange(400) // 28 % 2)
+    light = (0.03 + stripes[:, None]) * (0.8 + 0.4 * oracle.texture(rng, 400, 80))
+    *blurred, sharp = (oracle.blur(light, sigma) for sigma in (24, 16, 10, 5, 0))
+    for stops in 0, 1:
+        frames = [*(oracle.expose(each, 0) for each in blurred), oracle.expose(sharp, stops)]
+        gimp.run(*open_series(gimp, [*map(as_bytes, frames)]), keep("out", mode="focus"))
+        assert psnr(colors(gimp, "out"), oracle.expose(sharp, 0)) > 24, stops
+
+
 def test_depth_map_and_layers_with_masks(gimp, rng, device):
     plane, frames = oracle.focus_series(rng, 400, 100)
     frames[1] = oracle.expose(decode(frames[1]), -1)

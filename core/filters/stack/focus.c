@@ -12,6 +12,9 @@
 /* Defocus alone changes the mean tones by less. */
 #define SAME_TONE 0.015
 #define CLIPPED 0.98F
+/* Under this light, ratios are mostly noise. */
+#define DARK 2e-3F
+#define LITTLE_DOUBT 0.15
 
 typedef struct
 {
@@ -141,52 +144,80 @@ fill_links (const Survey *self)
 
 /* ---- Tones ---- */
 
-static float
-ratio_at (const Survey *self, const int layers[2], gsize i)
+/* Copies two layers to the first two grids, where both are whole. The third gets the logarithm of
+ * their ratio, its square, whether either is clipped, and 1. Returns how much lighter the second is
+ * as a whole, in tones. */
+static double
+copy_pair (const Survey *self, const int layers[2])
 {
-  return (acuity_quad_grey (self->layers[layers[0]].light[i]) + 1e-4F)
-         / (acuity_quad_grey (self->layers[layers[1]].light[i]) + 1e-4F);
-}
+  AcuityQuad *const *work = self->series.work;
+  double sums[2] = { 0, 0 };
+  double count = 0;
 
-static float
-usual_ratio (const Survey *self, const int layers[2])
-{
-  const gsize cells = acuity_stack_grid_count (&self->series.grid);
-  double *ratios = (double *)self->series.work[0];
-  int count = 0;
-
-  for (gsize i = 0; i < cells; i += cells / MOST_PAIRS + 1)
-    if (self->layers[layers[0]].light[i][3] > 0 && self->layers[layers[1]].light[i][3] > 0)
-      ratios[count++] = ratio_at (self, layers, i);
-  return count > 0 ? (float)acuity_median (ratios, count) : 1;
-}
-
-/* Blurred, so that focus hardly shows, and only where neither is clipped or has a disc. */
-static void
-blur_pair (const Survey *self, const int layers[2])
-{
-  const AcuityStackSeries *series = &self->series;
-  const float usual = usual_ratio (self, layers);
-
-  for (gsize i = 0; i < acuity_stack_grid_count (&series->grid); i++)
+  for (gsize i = 0; i < acuity_stack_grid_count (&self->series.grid); i++)
     {
-      const float ratio = ratio_at (self, layers, i);
-      gboolean counts = ratio < 1.6F * usual && usual < 1.6F * ratio;
+      gboolean is_clipped = FALSE;
+      float greys[2];
+      float ratio;
 
-      for (int side = 0; side < 2; side++)
-        counts &= acuity_cell_is_whole (self->layers[layers[side]].light[i])
-                  && self->layers[layers[side]].peak[i]
-                         < 0.99F * series->facts->links[layers[side]].white;
+      work[0][i] = work[1][i] = work[2][i] = (AcuityQuad){ 0 };
+      if (!acuity_cell_is_whole (self->layers[layers[0]].light[i])
+          || !acuity_cell_is_whole (self->layers[layers[1]].light[i]))
+        continue;
       for (int side = 0; side < 2; side++)
         {
-          series->work[side][i] = counts ? self->layers[layers[side]].light[i] : (AcuityQuad){ 0 };
-          series->work[side][i][3] = counts ? 1 : 0;
+          const AcuityStackCells *cells = &self->layers[layers[side]];
+
+          work[side][i] = cells->light[i];
+          work[side][i][3] = 1;
+          greys[side] = acuity_quad_grey (cells->light[i]);
+          sums[side] += greys[side];
+          is_clipped |= cells->peak[i] > CLIPPED * self->series.facts->links[layers[side]].white;
         }
+      ratio = logf ((greys[0] + DARK) / (greys[1] + DARK));
+      work[2][i] = (AcuityQuad){ ratio, ratio * ratio, is_clipped ? 1 : 0, 1 };
+      count++;
     }
-  for (int side = 0; side < 2; side++)
-    acuity_stack_grid_blur (&series->grid, series->work[side], 4, 2);
+  return (sqrt (sums[1]) - sqrt (sums[0])) / sqrt (MAX (count, 1));
 }
 
+/* How much focus, a disc or clipping tells the two apart around a cell. */
+static float
+doubt_of (AcuityQuad ratios)
+{
+  if (ratios[3] < 0.3F || ratios[2] > 0.25F * ratios[3])
+    return INFINITY;
+  ratios /= ratios[3];
+  return sqrtf (MAX (ratios[1] - ratios[0] * ratios[0], 0)) + 4 * ratios[2];
+}
+
+/* Blurs those grids, so that focus hardly shows, and leaves the first only the cells of little
+ * doubt, or else the best third. */
+static void
+blur_pair (const AcuityStackSeries *series)
+{
+  const gsize cells = acuity_stack_grid_count (&series->grid);
+  double *doubts = (double *)series->work[3];
+  double limit;
+  int count = 0;
+
+  acuity_stack_grid_blur (&series->grid, series->work[2], 4, 2);
+  for (gsize i = 0; i < cells; i += cells / MOST_PAIRS + 1)
+    if (doubt_of (series->work[2][i]) < INFINITY)
+      doubts[count++] = doubt_of (series->work[2][i]);
+  /* These zeros make the median that third's limit. */
+  memset (doubts + count, 0, (count / 3 + 1) * sizeof *doubts);
+  limit = acuity_median (doubts, count + count / 3 + 1);
+  for (int side = 0; side < 2; side++)
+    acuity_stack_grid_blur (&series->grid, series->work[side], limit > 2 * LITTLE_DOUBT ? 12 : 4,
+                            2);
+  for (gsize i = 0; i < cells; i++)
+    if (doubt_of (series->work[2][i]) > MAX (limit, LITTLE_DOUBT))
+      series->work[0][i][3] = 0;
+}
+
+/* Discs make a layer lighter as a whole, and focus makes it so in places. Its exposure does both.
+ */
 static void
 fit_tones (const Survey *self, int model, AcuityStackLink *link)
 {
@@ -195,7 +226,9 @@ fit_tones (const Survey *self, int model, AcuityStackLink *link)
   double *shifts = (double *)series->work[5];
   AcuityStackPairs pairs[3];
 
-  blur_pair (self, (const int[]){ link->layer, model });
+  if (fabs (copy_pair (self, (const int[]){ link->layer, model })) < SAME_TONE)
+    return;
+  blur_pair (series);
   for (int c = 0; c < 3; c++)
     {
       float *memory = (float *)series->work[2 + c];
@@ -204,7 +237,7 @@ fit_tones (const Survey *self, int model, AcuityStackLink *link)
       *own = (AcuityStackPairs){ { memory, memory + count },
                                  { link->white, series->facts->links[model].white } };
       for (gsize i = 0; i < count; i += count / MOST_PAIRS + 1)
-        if (series->work[0][i][3] > 0.3F)
+        if (series->work[0][i][3] > 0)
           {
             for (int side = 0; side < 2; side++)
               own->tones[side][own->count]
@@ -231,10 +264,10 @@ veto_clipped (const Survey *self, const AcuityStackLink *link)
 
   for (gsize i = 0; i < count; i++)
     marks[i] = (AcuityQuad){ acuity_quad_grey (cells->light[i]) > clipped * clipped ? 1 : 0, 1 };
-  acuity_stack_grid_blur (&series->grid, marks, 3, 1);
+  acuity_stack_grid_blur (&series->grid, marks, 4, 1);
   for (gsize i = 0; i < count; i++)
     marks[i][0] = marks[i][0] > 0.99F * marks[i][1] ? 1 : 0;
-  acuity_stack_veto (series, link->layer, marks, 2);
+  acuity_stack_veto (series, link->layer, marks, 1);
 }
 
 static void
