@@ -13,11 +13,12 @@ subdir('render')
 subdir('sift')
 subdir('align')
 subdir('stack')
+subdir('network')
 subdir('photo')
 
 # One test asks for more memory than there is.
 sanitizers = {'ASAN_OPTIONS': 'allocator_may_return_null=1:abort_on_error=1'}
-without_cuda_cases = ['align', 'device', 'parse', 'presets', 'roles']
+without_cuda_cases = ['align', 'device', 'parse', 'photo-noise', 'presets', 'roles']
 
 foreach name, program : programs
   if name != 'fallback'
