@@ -233,7 +233,8 @@ cuLaunchKernel (void *function, unsigned grid_x, unsigned grid_y, unsigned grid_
                 unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream,
                 void **arguments, void **extra)
 {
-  CuResult result = enter (G_STRFUNC);
+  const gboolean fits = grid_x > 0 && grid_y > 0 && grid_z > 0 && MAX (grid_y, grid_z) < 1 << 16;
+  CuResult result = fits ? enter (G_STRFUNC) : CU_INVALID_VALUE;
 
   if (result == CU_SUCCESS)
     emulator_run_grid (function, arguments[0], (Index){ grid_x, grid_y, grid_z }, block_x);

@@ -74,6 +74,8 @@ test_tiles (const AcuityBackend *backend)
   settings.result = ACUITY_STACK_LAYERS;
   settings.own_layer = 2;
   check_tiles (&series, settings, backend);
+  settings.is_mask = TRUE;
+  check_tiles (&series, settings, backend);
 }
 
 /* As the preview asks for it. */
