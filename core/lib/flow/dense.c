@@ -8,6 +8,8 @@
 #define MOST_CHOICES 6
 /* In squared pixels of the grid's: choices are this far apart. */
 #define DISTINCT 0.5F
+/* Squared, in pixels for each node: what changes no faster is one surface. */
+#define SLOPE 0.3F
 /* A node's displacement must leave at most this share of the interpolated one's error. */
 #define BETTER 0.7F
 /* Squared, as a share of the contrast. */
@@ -56,11 +58,12 @@ list_choices (const Dense *dense, int left, int top, Choices *choices)
       const int other_x = x + steps[k % 5];
       const int other_y = y + steps[k / 5];
       const int other = other_y * grid->width + other_x;
+      const float slope = SLOPE * (steps[k % 5] * steps[k % 5] + steps[k / 5] * steps[k / 5]);
       gboolean is_new
           = acuity_nodes_hold (grid, other_x, other_y) && (k == 0 || !grid->nodes[other].is_lost);
 
       for (int i = 0; i < choices->count && is_new; i++)
-        is_new = acuity_offsets_apart (choices->by[i], grid->flow[other]) > DISTINCT;
+        is_new = acuity_offsets_apart (choices->by[i], grid->flow[other]) > MAX (DISTINCT, slope);
       if (!is_new)
         continue;
       choices->excess[choices->count]
