@@ -191,28 +191,54 @@ doubt_of (AcuityQuad ratios)
   return sqrtf (MAX (ratios[1] - ratios[0] * ratios[0], 0)) + 4 * ratios[2];
 }
 
-/* Blurs those grids, so that focus hardly shows, and leaves the first only the cells of little
- * doubt, or else the best third. */
-static void
-blur_pair (const AcuityStackSeries *series)
+/* Then either the two have one exposure, or most of the picture is black. */
+static gboolean
+is_mostly_same (const AcuityStackSeries *series)
+{
+  gssize votes = 0;
+
+  for (gsize i = 0; i < acuity_stack_grid_count (&series->grid); i++)
+    if (series->work[0][i][3] > 0)
+      votes += fabsf (sqrtf (acuity_quad_grey (series->work[0][i]))
+                      - sqrtf (acuity_quad_grey (series->work[1][i])))
+                       < SAME_TONE / 2
+                   ? 1
+                   : -1;
+  return votes > 0;
+}
+
+/* The doubt that the best third of the cells stay under. */
+static double
+usual_doubt (const AcuityStackSeries *series)
 {
   const gsize cells = acuity_stack_grid_count (&series->grid);
   double *doubts = (double *)series->work[3];
-  double limit;
   int count = 0;
 
-  acuity_stack_grid_blur (&series->grid, series->work[2], 4, 2);
   for (gsize i = 0; i < cells; i += cells / MOST_PAIRS + 1)
     if (doubt_of (series->work[2][i]) < INFINITY)
       doubts[count++] = doubt_of (series->work[2][i]);
   /* These zeros make the median that third's limit. */
   memset (doubts + count, 0, (count / 3 + 1) * sizeof *doubts);
-  limit = acuity_median (doubts, count + count / 3 + 1);
+  return acuity_median (doubts, count + count / 3 + 1);
+}
+
+/* Blurs those grids, so that focus hardly shows, and leaves the first only the cells of little
+ * doubt. Where the two differ all over, the best third will do. */
+static void
+blur_pair (const AcuityStackSeries *series)
+{
+  const gsize cells = acuity_stack_grid_count (&series->grid);
+  double limit;
+
+  acuity_stack_grid_blur (&series->grid, series->work[2], 4, 2);
+  limit = is_mostly_same (series) ? 0 : usual_doubt (series);
   for (int side = 0; side < 2; side++)
     acuity_stack_grid_blur (&series->grid, series->work[side], limit > 2 * LITTLE_DOUBT ? 12 : 4,
                             2);
   for (gsize i = 0; i < cells; i++)
-    if (doubt_of (series->work[2][i]) > MAX (limit, LITTLE_DOUBT))
+    if (doubt_of (series->work[2][i]) > MAX (limit, LITTLE_DOUBT)
+        || acuity_quad_grey (series->work[0][i] + series->work[1][i]) < 2 * DARK * series->work[0][i][3])
       series->work[0][i][3] = 0;
 }
 
