@@ -1,6 +1,7 @@
 """Aligning and merging files, beside Hugin's align_image_stack and enfuse.
 
 merges.py                    the time for a made burst of eight 24 MP frames
+merges.py gimp [DEVICE]      Acuity's time for that burst as layers in GIMP
 merges.py MODE FOLDER [PNG]  figures for a real set, and crops side by side: the reference, Acuity,
                              enfuse on Acuity's alignment, and Hugin's two tools
 
@@ -14,14 +15,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
 import numpy as np
+from calls import ALL, call, images
 from common import HEIGHT, WIDTH, header, row, verdict
-from harness import TOP, with_build
+from features import leaves
+from harness import TOP, Gimp, with_build
+from in_gimp import measure
 from stack import ENFUSE_FOCUS
-from warps import Scene, shift
+from warps import shutter
 
 BLOCK = 32
 CROP = 320
@@ -58,16 +63,34 @@ def timed(work):
     return (now() - start).tolist()
 
 
-def speed(folder):
-    scene = Scene((WIDTH // 4, HEIGHT // 4))
+def write_burst(gimp):
+    """Eight frames from a hand that shakes, also while the rows are read. Returns their names."""
     rng = np.random.default_rng(0)
-    files = [f"{i}.tif" for i in range(8)]
-    for name in files:
-        frame = cv2.resize(scene.frame(shift(*rng.uniform(-4, 4, 2)), noise=0), (WIDTH, HEIGHT))
-        noisy = frame + 4 * rng.standard_normal(frame.shape, np.float32)
-        cv2.imwrite(
-            folder / name, noisy.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_TIFF_COMPRESSION, 1]
-        )
+    scene = cv2.resize(leaves(WIDTH // 4, HEIGHT // 4, colors=3), (WIDTH, HEIGHT))
+    noise = rng.integers(0, 13, (HEIGHT + 99, WIDTH, 3), np.uint8)
+    x, y = np.arange(WIDTH, dtype=np.float32), np.arange(HEIGHT, dtype=np.float32)[:, None]
+
+    def write(i, dx, dy):
+        places = np.broadcast_arrays(*shutter((WIDTH, HEIGHT), dx, dy, dx / 5)(x, y))
+        frame = cv2.remap(scene, *places, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+        gimp.write(f"{i}.tif", cv2.add(frame, noise[11 * i :][:HEIGHT]))
+        return f"{i}.tif"
+
+    with ThreadPoolExecutor(4) as pool:
+        return list(pool.map(write, range(8), *rng.uniform(-20, 20, (2, 8)).tolist()))
+
+
+def in_gimp(folder, device="auto"):
+    gimp = Gimp(folder)
+    setup = images(len(write_burst(gimp)))["burst"]
+    both = call("align", ALL, device=device) + call("stack", ALL, device=device)
+    first, later = measure(gimp, setup, {"both": both}, 2)["both"]
+    header("Eight frames of 24 MP in GIMP, aligned and merged, s", "Device", "First", "Later")
+    row(device, first[0], later[0])
+
+
+def speed(folder):
+    files = write_burst(Gimp(folder))
     options = ["--align", "--device=cpu", "--bits=8"]
     acuity("--help", folder=folder)  # A new profile takes GIMP longer.
     ours = timed(lambda: acuity("stack", *options, *files, "-o", "ours.tif", folder=folder))
@@ -154,12 +177,14 @@ def real_set(folder, mode, source, crops=None):
 
 
 def main():
-    if not (shutil.which("enfuse") and shutil.which("align_image_stack")):
-        print("Skipping the merges: they need enfuse and align_image_stack.")
-        return
     with tempfile.TemporaryDirectory() as folder:
         os.environ["ACUITY_PROFILE"] = f"{folder}/profile"
-        (real_set if sys.argv[1:] else speed)(Path(folder), *sys.argv[1:])
+        if sys.argv[1:2] == ["gimp"]:
+            in_gimp(Path(folder), *sys.argv[2:])
+        elif shutil.which("enfuse") and shutil.which("align_image_stack"):
+            (real_set if sys.argv[1:] else speed)(Path(folder), *sys.argv[1:])
+        else:
+            print("Skipping the merges: they need enfuse and align_image_stack.")
 
 
 if __name__ == "__main__":

@@ -13,13 +13,22 @@ typedef struct
   double left, right;
 } Span;
 
-static AcuityRect
-covered_part (AcuityRect frame, const AcuityAlignment *alignment)
+/* A corner of what the frame covers, before its matrix. The side that starts there and the one that
+ * ends there have each moved inwards, and may slope. */
+static AcuityPoint
+covered_corner (AcuityRect frame, const AcuityLocalFit *fit, int corner)
 {
-  const AcuityMargins lost = alignment->local.lost;
+  const double *next = fit->lost[corner];
+  const double *last = fit->lost[(corner + 3) % 4];
+  const double next_slope = (next[1] - next[0]) / (corner % 2 ? frame.height : frame.width);
+  const double last_slope = (last[0] - last[1]) / (corner % 2 ? frame.width : frame.height);
+  const double way = (last[1] + last_slope * next[0]) / fmax (1 - next_slope * last_slope, 0.1);
+  const double depth = next[0] + next_slope * way;
+  const AcuityPoint along = { (corner == 0) - (corner == 2), (corner == 1) - (corner == 3) };
+  const AcuityPoint start = acuity_rect_corner (frame, corner);
 
-  return acuity_rect_grow (frame,
-                           (AcuityMargins){ -lost.left, -lost.top, -lost.right, -lost.bottom });
+  return (AcuityPoint){ start.x + way * along.x - depth * along.y,
+                        start.y + way * along.y + depth * along.x };
 }
 
 static AcuityRect
@@ -34,14 +43,15 @@ moved_bounds (AcuityRect frame, const AcuityAlignment *alignment)
 
 /* Narrows the span, at height `y`, to what the moved frame covers. */
 static void
-narrow (Span *span, double y, AcuityRect frame, const AcuityMatrix *matrix)
+narrow (Span *span, double y, AcuityRect frame, const AcuityAlignment *alignment)
 {
+  const AcuityMatrix *matrix = &alignment->matrix;
   Span covered = { INFINITY, -INFINITY };
 
   for (int i = 0; i < 4; i++)
     {
-      AcuityPoint a = acuity_matrix_apply (matrix, acuity_rect_corner (frame, i));
-      AcuityPoint b = acuity_matrix_apply (matrix, acuity_rect_corner (frame, (i + 1) % 4));
+      AcuityPoint a = acuity_matrix_apply (matrix, covered_corner (frame, &alignment->local, i));
+      AcuityPoint b = acuity_matrix_apply (matrix, covered_corner (frame, &alignment->local, (i + 1) % 4));
 
       if (fabs (a.y - y) <= SLACK)
         covered = (Span){ fmin (covered.left, a.x), fmax (covered.right, a.x) };
@@ -72,7 +82,7 @@ common_rect (AcuityRect old, const AcuityRect *frames, const AcuityAlignment *al
       for (int i = 0; i < count; i++)
         if (alignments[i].verdict == ACUITY_VERDICT_ALIGNED)
           narrow (&spans[row], old.y + MIN (row * step, old.height),
-                  covered_part (frames[i], &alignments[i]), &alignments[i].matrix);
+                  frames[i], &alignments[i]);
     }
   for (int top = 0; top < rows; top++)
     for (int bottom = top + 1; bottom < rows; bottom++)

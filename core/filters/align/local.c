@@ -8,6 +8,7 @@
 #define REACH_SAMPLES 4000
 #define REACH_SHARE 0.99
 #define MOST_DEPTHS 200
+#define STRETCHES 31 /* Of a side. Odd, so that no two meet in its middle. */
 #define HOT_RADIUS 3
 
 /* Else the flow would follow hot pixels. */
@@ -99,10 +100,28 @@ usual_reach (const AcuityField *field)
   return lengths[(int)(REACH_SHARE * REACH_SAMPLES)];
 }
 
+/* The line over all depths that is lowest in the middle. It passes through two of them. */
+static void
+draw_over (const double depths[STRETCHES + 1], double ends[2])
+{
+  ends[0] = ends[1] = -INFINITY;
+  for (int i = 0; i <= STRETCHES / 2; i++)
+    for (int k = STRETCHES / 2 + 1; k <= STRETCHES; k++)
+      {
+        const double slope = (depths[k] - depths[i]) / (k - i);
+
+        if (2 * depths[i] + slope * (STRETCHES - 2 * i) > ends[0] + ends[1])
+          {
+            ends[0] = depths[i] - slope * i;
+            ends[1] = ends[0] + slope * STRETCHES;
+          }
+      }
+}
+
 /* Walks along a side of the frame, at depths on both sides of it, and sees which places the field
  * takes across. Sides count clockwise from the top. */
 static void
-find_margins (const AcuityPose *pose, const AcuityField *field, int side, int *lost, int *gained)
+find_margins (const AcuityPose *pose, const AcuityField *field, int side, double lost[2], int *gained)
 {
   const AcuityLayer *frame = &pose->study->frame;
   const AcuityRect rect = acuity_surface_rect (frame->surface, frame->x, frame->y);
@@ -114,13 +133,16 @@ find_margins (const AcuityPose *pose, const AcuityField *field, int side, int *l
   const double reach = 1.5 * acuity_field_reach (field) / scale + 1;
   const double stride = fmax (field->spacing / scale, 1);
   const double step = fmax (stride, 2 * reach / MOST_DEPTHS);
-  double deepest = 0;
+  double deepest[STRETCHES + 1];
   double farthest = 0;
 
+  for (int i = 0; i <= STRETCHES; i++)
+    deepest[i] = -reach;
   for (int i = 0; i <= (int)(length / stride) + 1; i++)
     for (int k = -(int)(reach / step) - 1; k <= (int)(reach / step) + 1; k++)
       {
         const double way = fmin (i * stride, length);
+        const int stretch = MIN ((int)(way * STRETCHES / length), STRETCHES - 1);
         const double depth = k * step;
         const AcuityPoint own = { start.x + way * along.x - depth * along.y,
                                   start.y + way * along.y + depth * along.x };
@@ -133,12 +155,12 @@ find_margins (const AcuityPose *pose, const AcuityField *field, int side, int *l
         by = acuity_field_at (field, (int)floor (at.x), (int)floor (at.y));
         at = acuity_matrix_apply (&back, (AcuityPoint){ at.x + by.x, at.y + by.y });
         moved = (at.y - start.y) * along.x - (at.x - start.x) * along.y;
-        if (moved < 0)
-          deepest = fmax (deepest, depth + fmin (-moved, step));
-        else
+        for (int end = 0; moved < 0 && end < 2; end++)
+          deepest[stretch + end] = fmax (deepest[stretch + end], depth + fmin (-moved, step));
+        if (moved >= 0)
           farthest = fmax (farthest, fmin (moved, step) - depth);
       }
-  *lost = (int)ceil (fmin (deepest, MIN (rect.width, rect.height) / 2.0));
+  draw_over (deepest, lost);
   *gained = (int)ceil (farthest);
 }
 
@@ -156,9 +178,9 @@ acuity_local_find (const AcuityLocalTask *task, const AcuityJob *job, AcuityFiel
   if (!field->nudges)
     return TRUE;
   fit->reach = fmax (usual_reach (field), 0.01);
-  find_margins (own, field, 0, &fit->lost.top, &fit->gained.top);
-  find_margins (own, field, 1, &fit->lost.right, &fit->gained.right);
-  find_margins (own, field, 2, &fit->lost.bottom, &fit->gained.bottom);
-  find_margins (own, field, 3, &fit->lost.left, &fit->gained.left);
+  find_margins (own, field, 0, fit->lost[0], &fit->gained.top);
+  find_margins (own, field, 1, fit->lost[1], &fit->gained.right);
+  find_margins (own, field, 2, fit->lost[2], &fit->gained.bottom);
+  find_margins (own, field, 3, fit->lost[3], &fit->gained.left);
   return TRUE;
 }

@@ -21,8 +21,10 @@ typedef struct
 {
   double reach; /* In pixels: few of the field's displacements are longer. */
   gboolean has_ground;
-  /* In the frame's pixels: how far within its matrix's outline it may end, and how far past it. */
-  AcuityMargins lost, gained;
+  /* In the frame's pixels: how far within its matrix's outline it may end, at the start and the end
+   * of each side, clockwise from the top; and how far past that outline. */
+  double lost[4][2];
+  AcuityMargins gained;
 } AcuityLocalFit;
 
 /* The field lies in the reference's image coordinates, and may come out without nudges. */

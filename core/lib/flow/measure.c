@@ -14,6 +14,9 @@
 /* A patch fits if its residual is within so much of the noise and of its signal. */
 #define FIT_NOISE 3.0F
 #define FIT_SIGNAL 0.5F
+/* For each share of its signal that it has left beyond that noise, a patch is so much less sure:
+ * part of it shows something else. */
+#define MISFIT 10.0F
 /* One picture is out of focus if it has this much less detail. */
 #define BLUR_RATIO 12.0F
 /* In noises, and as a share of the stronger direction: curvature that means nothing. */
@@ -120,6 +123,8 @@ measure_node (const AcuityNodes *grid, int x, int y)
                      / (MIN (slope.details[0], slope.details[1]) + floor / BLUR_RATIO);
   const gboolean is_blurred = blur > BLUR_RATIO;
   const gboolean fits = own.residual < FIT_NOISE * grid->noise + FIT_SIGNAL * own.signal;
+  const float misfit
+      = MAX (own.residual - FIT_NOISE * grid->noise, 0) / (MAX (own.signal, 0) + grid->noise);
   const gboolean has_other_level = own.excess * own.excess > OTHER_LEVEL * grid->contrast
                                                                  + FIT_NOISE * grid->noise
                                                                  + MAX (own.signal, 0);
@@ -133,7 +138,7 @@ measure_node (const AcuityNodes *grid, int x, int y)
         && (node->was_lost || has_other_level || (!fits && !is_blurred) || isinf (own.residual));
   node->focus = own.signal > own.residual / 2 + floor ? CLAMP (logf (slope.sharpness), -1, 1) : NAN;
   if (fits && !is_blurred && (node->is_found || !has_other_level))
-    weigh (node, &slope, flow, own.residual + floor);
+    weigh (node, &slope, flow, (own.residual + floor) * (1 + MISFIT * misfit));
 }
 
 static void

@@ -8,7 +8,7 @@
 #define RELAXATION 1.5F
 /* In pixels: how far neighbours on one surface move apart, and from where on they are on two. */
 #define STRAIN 0.5F
-#define TEAR 6.0F
+#define TEAR 2.0F
 #define EDGE 0.05F /* As a share of the contrast. */
 /* Below this, a tie is a plain spring. */
 #define KNEE 0.1F
