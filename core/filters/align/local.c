@@ -1,5 +1,6 @@
 #include "core/filters/align/local.h"
 
+#include "core/filters/align/lean.h"
 #include "core/filters/align/sky/night.h"
 #include "core/filters/align/sky/survey.h"
 #include "core/filters/align/sky/window.h"
@@ -38,11 +39,11 @@ leave_only_body (const AcuityLocalTask *task, const AcuityPlane pictures[2], int
 }
 
 static gboolean
-find_flow (const AcuityLocalTask *task, const AcuityPose *own, const AcuityJob *job,
+find_flow_from (const AcuityLocalTask *task, const AcuityPose *own, gboolean only_if_better, const AcuityJob *job,
            AcuityField *field, GError **error)
 {
   const AcuityFlowSettings settings
-      = { task->reference->step, task->most_nodes, task->only_if_better };
+      = { task->reference->step, task->most_nodes, only_if_better };
   g_auto (AcuityPlane) fixed
       = acuity_overlay_draw (&task->poses[0], task->reference, job->threads, error);
   g_auto (AcuityPlane) moving
@@ -59,6 +60,23 @@ find_flow (const AcuityLocalTask *task, const AcuityPose *own, const AcuityJob *
   field->x = task->reference->frame.x;
   field->y = task->reference->frame.y;
   return TRUE;
+}
+
+static gboolean
+find_flow (const AcuityLocalTask *task, const AcuityPose *own, const AcuityJob *job,
+           AcuityField *field, GError **error)
+{
+  AcuityPose upright = { own->study };
+  AcuityMatrix lean;
+
+  if (!find_flow_from (task, own, task->only_if_better, job, field, error))
+    return FALSE;
+  if (!field->nudges || !acuity_lean_find (field, &lean))
+    return TRUE;
+  upright.matrix = acuity_matrix_multiply (acuity_matrix_invert (lean), own->matrix);
+  acuity_field_clear (field);
+  return find_flow_from (task, &upright, FALSE, job, field, error)
+         && (!field->nudges || acuity_lean_append (&lean, field, error));
 }
 
 /* Ground that the camera has moved past has parallax. So have lights that only passed for stars. */

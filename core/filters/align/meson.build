@@ -5,6 +5,7 @@ core_sources += files(
   'cholesky.c',
   'consensus.c',
   'fit.c',
+  'lean.c',
   'link.c',
   'local.c',
   'match.c',
