@@ -111,6 +111,31 @@ acuity_nodes_step (const AcuityNodes *grid, int x, int y, AcuityOffset from)
              : from;
 }
 
+/* The gentler of two steps, and none where they disagree: so a tear is no slope. */
+static float
+gentler (float a, float b)
+{
+  return a * b > 0 ? copysignf (MIN (fabsf (a), fabsf (b)), a) : 0;
+}
+
+/* A patch measures the flow where its detail lies. This takes that back to the node. */
+static AcuityOffset
+recentre (const AcuityNodes *grid, int x, int y, AcuityOffset centroid)
+{
+  AcuityOffset flow = grid->flow[y * grid->width + x];
+
+  for (int axis = 0; axis < 2 && MIN (grid->width, grid->height) > 2; axis++)
+    {
+      const int step = axis ? grid->width : 1;
+      const float way = (axis ? centroid.y : centroid.x) / ACUITY_FLOW_STRIDE;
+      const AcuityOffset *middle = grid->flow + CLAMP (y, 1, grid->height - 2) * (ptrdiff_t)grid->width + CLAMP (x, 1, grid->width - 2);
+
+      flow.x -= way * gentler (middle[step].x - middle->x, middle->x - middle[-step].x);
+      flow.y -= way * gentler (middle[step].y - middle->y, middle->y - middle[-step].y);
+    }
+  return flow;
+}
+
 static void
 measure_node (const AcuityNodes *grid, int x, int y)
 {
@@ -138,7 +163,7 @@ measure_node (const AcuityNodes *grid, int x, int y)
         && (node->was_lost || has_other_level || (!fits && !is_blurred) || isinf (own.residual));
   node->focus = own.signal > own.residual / 2 + floor ? CLAMP (logf (slope.sharpness), -1, 1) : NAN;
   if (fits && !is_blurred && (node->is_found || !has_other_level))
-    weigh (node, &slope, flow, (own.residual + floor) * (1 + MISFIT * misfit));
+    weigh (node, &slope, recentre (grid, x, y, slope.centroid), (own.residual + floor) * (1 + MISFIT * misfit));
 }
 
 static void

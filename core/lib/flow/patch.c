@@ -20,8 +20,8 @@ find_slope (Squares squares, const AcuityLikeness *likeness, float gain)
 {
   const ptrdiff_t pitch = squares.pitch;
   const float bias = likeness->level - gain * (likeness->level + likeness->excess);
-  AcuityFour sums[11] = { { 0 } };
-  float totals[11];
+  AcuityFour sums[13] = { { 0 } };
+  float totals[13];
   float count;
   AcuityOffset mean;
 
@@ -55,8 +55,10 @@ find_slope (Squares squares, const AcuityLikeness *likeness, float gain)
         sums[8] += ax * ax + ay * ay;
         sums[9] += bx * bx + by * by;
         sums[10] += miss;
+        sums[11] += (ax * ax + ay * ay) * ((AcuityFour){ 0, 1, 2, 3 } + (x - (SIDE - 1) / 2.0F));
+        sums[12] += (ax * ax + ay * ay) * (y - (SIDE - 1) / 2.0F);
       }
-  for (int i = 0; i < 11; i++)
+  for (int i = 0; i < 13; i++)
     totals[i] = acuity_four_total (sums[i]);
   count = MAX (totals[0], 1);
   mean = (AcuityOffset){ totals[1] / (4 * count), totals[2] / (4 * count) };
@@ -66,6 +68,7 @@ find_slope (Squares squares, const AcuityLikeness *likeness, float gain)
     totals[5] / 4 - count * mean.y * mean.y,
     { totals[6] / 4 - mean.x * totals[10], totals[7] / 4 - mean.y * totals[10] },
     { totals[8] / (4 * count), totals[9] / (4 * count * gain * gain) },
+    .centroid = { totals[11] / (totals[8] + 1e-20F), totals[12] / (totals[8] + 1e-20F) },
   };
 }
 

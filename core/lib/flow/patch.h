@@ -21,6 +21,7 @@ typedef struct
   AcuityOffset pull;
   float details[2]; /* The mean squared gradient of each. */
   float sharpness;  /* The first over the second, each for its own contrast. */
+  AcuityOffset centroid; /* Of the fixed patch's detail, from its centre. */
 } AcuitySlope;
 
 /* (x, y) is the square's corner, at most 8 pixels outside. `slope` may be NULL. */
