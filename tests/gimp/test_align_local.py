@@ -1,8 +1,8 @@
 """Align Layers in real GIMP, where no matrix is enough, and at night."""
 
-import cv2
 import numpy as np
 import pytest
+from oracle import decode
 from scipy import ndimage
 from skies import Sky, planet, turn
 from test_align import QuietGimp, align, export, layer, layers, load, results, rms, say
@@ -117,8 +117,8 @@ def test_a_crop_and_a_mask_follow_the_local_warp(gimp, stage):
     out, reference = gimp.read("out.tif"), gimp.read("reference.tif")
     assert out.shape[0] > SIZE[1] - 14 and out.shape[1] > SIZE[0] - 20
     assert (out[..., 3] == 1).all() and rms(out[..., :3], reference) < 3.5 / 255
-    grey = cv2.cvtColor(np.float32(reference), cv2.COLOR_RGB2GRAY)
-    assert np.corrcoef(gimp.read("mask.tif")[..., 3].ravel(), grey.ravel())[0, 1] > 0.93
+    luminance = decode(reference) @ (0.2225, 0.7169, 0.0606)
+    assert np.corrcoef(gimp.read("mask.tif")[..., 3].ravel(), luminance.ravel())[0, 1] > 0.98
 
 
 @pytest.mark.parametrize("hot", [0, 150])

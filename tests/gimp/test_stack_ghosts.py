@@ -84,6 +84,15 @@ def test_a_bracket_has_no_ghosts_and_no_seams(gimp, rng, device):
     assert worst("ghosts") > 30
 
 
+def test_where_a_layer_ends_the_nearest_exposure_stands_in(gimp, rng):
+    """Not the reference, which is nearly black."""
+    light, frames = oracle.lively_bracket(rng, 320, 240, stops=(-5, -1, 1))
+    cut = [frames[0], cut_short(frames[1], 2), cut_short(frames[2], 160)]
+    gimp.run(*open_series(gimp, [*map(as_bytes, cut)]), keep("out", mode="hdr"))
+    ratios = (colors(gimp, "out") / light)[-30:, 170:270]
+    assert ratios.std() < 0.015 * ratios.mean()
+
+
 def test_a_radiance_map_is_the_scene_s_light(gimp, rng, device):
     light, frames = oracle.lively_bracket(rng, 320, 200, stops=(0, -2.4, 1.7))
     call = stack(mode="hdr", device=device)

@@ -134,7 +134,7 @@ slope_at (const Blocks *blocks, int color, int step)
 static float
 least_noise_at (const Blocks *blocks, float tone)
 {
-  return blocks->is_bracket ? (0.7F + 2.5F * CLAMP (1 - tone / 0.08F, 0, 1)) / 255 : 0.3F / 255;
+  return blocks->is_bracket ? (0.7F + 5 * CLAMP (1 - tone / 0.08F, 0, 1)) / 255 : 0.3F / 255;
 }
 
 /* A table that changes within the guide's own noise would print that on the result. */

@@ -223,11 +223,13 @@ typedef struct
 } AcuityStackMap;
 
 /* `to`: `base` plus `noise` times `change`, and the alpha of `base`. With a `feather`, that change
- * and the `extra` that the base has fade out. */
+ * and the `extra` that the base has fade out. So does the base itself where there is a layer
+ * `before`, which may be `to`: that is brought to these `tones`. */
 typedef struct
 {
-  AcuityImage to, base, noise, change, extra;
+  AcuityImage to, base, noise, change, extra, before;
   AcuityStackMap feather;
+  AcuityStackTables tones;
 } AcuityStackRestoreArgs;
 
 /* Adds a layer's light to `to`: weighted sums, their weight, and the largest alpha. */

@@ -75,9 +75,16 @@ acuity_stack_supply_take (const AcuityStackPass *pass, AcuityStackRoom *room,
   return self;
 }
 
-/* Guides are made pixel by pixel, so that the margin does not grow along the chain. */
+static AcuityImage
+mended_at (const AcuityStackSupply *self, int turn)
+{
+  return self->mended[self->n_kept < 0 ? 0 : turn];
+}
+
+/* Guides are made pixel by pixel, so that the margin does not grow along the chain. But where a
+ * layer ends, the mended one before it is nearer to it than the reference is. */
 static void
-mend (const AcuityStackSupply *self, int turn, AcuityImage to)
+mend (const AcuityStackSupply *self, int turn)
 {
   const AcuityStackStages *stages = acuity_stack_stages (self->lane->backend);
   const AcuityStackLink *link = &self->pass->facts->links[turn];
@@ -85,7 +92,7 @@ mend (const AcuityStackSupply *self, int turn, AcuityImage to)
   const AcuityStackRoom *room = &agreement->room;
   AcuityStackPredictArgs args = { self->pixels, .next = turn == 0 ? self->reference : self->guide,
                                   self->noise, self->extra, .white = link->guide_white };
-  AcuityStackRestoreArgs restore = { to, acuity_stack_trim (room, args.next, 0, 0) };
+  AcuityStackRestoreArgs restore = { mended_at (self, turn), acuity_stack_trim (room, args.next, 0, 0) };
 
   args.source
       = acuity_stack_unpack (self->pass, self->lane, self->pieces, link->layer,
@@ -111,6 +118,9 @@ mend (const AcuityStackSupply *self, int turn, AcuityImage to)
       restore.change = acuity_stack_agreement_finish (agreement);
       restore.noise = acuity_stack_trim (room, self->noise, 0, 0);
       restore.extra = acuity_stack_trim (room, self->extra, 0, 0);
+      if (!link->starts_anew && !link[-1].is_alone)
+        restore.before = mended_at (self, turn - 1);
+      restore.tones = args.tables;
       stages->feather (self->lane,
                        &(AcuityStackBandArgs){
                            self->feather, acuity_stack_trim (room, last, ACUITY_STACK_LEVELS, 5) });
@@ -135,9 +145,9 @@ acuity_stack_supply_get (AcuityStackSupply *self, int turn, AcuityStackSource *s
         acuity_stack_screen_layer (&self->screen, layer, source);
       return source->inside.width > 0;
     }
-  mended = self->mended[self->n_kept < 0 ? 0 : turn];
+  mended = mended_at (self, turn);
   if (turn >= self->n_kept)
-    mend (self, turn, mended);
+    mend (self, turn);
   self->n_kept += turn == self->n_kept;
   *source = acuity_stack_source_of (
       acuity_image_crop (mended, (AcuityRect){ self->area.x - tile.x, self->area.y - tile.y,

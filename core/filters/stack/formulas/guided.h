@@ -172,15 +172,24 @@ acuity_stack_restore (const AcuityStackRestoreArgs *args, int x, int y)
   const int colors = args->to.planes - 1;
   const Real alpha = real_at (&args->base, colors, x, y);
   const Real feather = args->extra.data ? stack_map_at (&args->feather, x, y) : real_of (1);
+  const Real had = args->before.data ? real_at (&args->before, colors, x, y) : real_of (0);
+  const Truth follows = (had > 0.0F) & (feather < 1.0F);
 
   for (int c = 0; c < colors; c++)
     {
-      Real value = real_at (&args->base, c, x, y);
+      const Real base = real_at (&args->base, c, x, y);
+      Real value = base;
 
       if (args->change.data)
         value += feather * real_at (&args->noise, c, x, y) * real_at (&args->change, c, x, y);
       if (args->extra.data)
-        value -= (1.0F - feather) * real_at (&args->extra, c, x, y);
+        {
+          Real excess = real_at (&args->extra, c, x, y);
+
+          if (real_any (follows))
+            excess = real_pick (follows, base - stack_tame (stack_look_up (&args->tones, ACUITY_TABLE_TONES + c, real_at (&args->before, c, x, y))), excess);
+          value -= (1.0F - feather) * excess;
+        }
       real_put (&args->to, c, x, y, real_pick (alpha > 0.0F, value, real_of (0)));
     }
   real_put (&args->to, colors, x, y, alpha);
