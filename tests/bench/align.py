@@ -20,7 +20,16 @@ from features import leaves
 from harness import Gimp
 from in_gimp import measure
 from test_align import align, open_layers
-from warps import Scene, centres, corner_error, for_opencv, from_opencv, random_matrix, shift, shutter
+from warps import (
+    Scene,
+    centres,
+    corner_error,
+    for_opencv,
+    from_opencv,
+    random_matrix,
+    shift,
+    shutter,
+)
 
 THREADS = len(os.sched_getaffinity(0))
 ALIGNED = 4
@@ -188,7 +197,9 @@ def in_gimp(devices, count=3):
 def shaken_burst(count=8):
     """At 24 MP, with noise. The hand shakes while the rows are read, so each frame needs the flow."""
     rng = np.random.default_rng(0)
-    first = cv2.resize(leaves(1500, 1000, 5, colors=3), (WIDTH, HEIGHT), interpolation=cv2.INTER_CUBIC)
+    first = cv2.resize(
+        leaves(1500, 1000, 5, colors=3), (WIDTH, HEIGHT), interpolation=cv2.INTER_CUBIC
+    )
     noise = (rng.standard_normal((256, 256, 3)) * 4).round().astype(np.int16)
     x, y = centres((WIDTH // 8, HEIGHT // 8))
     for i in range(count):
@@ -217,7 +228,12 @@ def chain(devices):
         if peer and isinstance(peer[0], float):
             start = time.perf_counter()
             command = ["enfuse", "--compression=none", "-o", "merged.tif"]
-            subprocess.run([*command, *Path(folder).glob("out*.tif")], cwd=folder, check=True, capture_output=True)
+            subprocess.run(
+                [*command, *Path(folder).glob("out*.tif")],
+                cwd=folder,
+                check=True,
+                capture_output=True,
+            )
             peer.append(time.perf_counter() - start)
     if device == "cuda":
         row("cuda, with the card's start", *times[0], sum(times[0]), "")

@@ -119,7 +119,9 @@ def scenes():
 def astroalign(picture, reference):
     peer = importlib.import_module("astroalign")
     try:
-        return from_opencv(peer.find_transform(np.float32(picture), np.float32(reference))[0].params)
+        return from_opencv(
+            peer.find_transform(np.float32(picture), np.float32(reference))[0].params
+        )
     except (peer.MaxIterError, ValueError):
         return None
 
@@ -210,7 +212,10 @@ def real_set(folder, crops=None):
     header(f"{folder}: blocks beside the reference's", "Measure", *tools)
     for name, share in ("half", 0.5), ("tenth", 0.1):
         counted = scores[:, covered & (energy > np.quantile(energy, 1 - share))]
-        row(f"Correlation in the {name} with most edges, %", *(f"{100 * c.mean():.1f}" for c in counted))
+        row(
+            f"Correlation in the {name} with most edges, %",
+            *(f"{100 * c.mean():.1f}" for c in counted),
+        )
         row("Of those, under 80%, %", *(f"{100 * np.mean(c < 0.8):.1f}" for c in counted))
     if crops:
         write_crops(crops, pictures[0], frames, scores * (covered & (energy > np.median(energy))))

@@ -69,6 +69,8 @@ def planet(size, radius, matrix, hot=0, seed=0):
     """Banded, with a dark limb."""
     x, y = apply(matrix, np.dstack(centres(size)).reshape(-1, 2)).T.reshape(2, *size[::-1])
     u, v = (x - 0.45 * size[0]) / radius, (y - 0.55 * size[1]) / radius
-    disc = np.clip((1 - np.hypot(u, v)) * radius / 3, 0, 1) * np.sqrt(np.maximum(1.3 - u * u - v * v, 0))
+    disc = np.clip((1 - np.hypot(u, v)) * radius / 3, 0, 1) * np.sqrt(
+        np.maximum(1.3 - u * u - v * v, 0)
+    )
     bands = 140 + 25 * np.sin(11 * v) + 12 * np.sin(7 * u + 5 * v) * np.sin(13 * v - 4 * u)
     return develop(5 + disc * bands + hot_pixels(size, hot), 2, seed)

@@ -117,7 +117,12 @@ class Stage:
         self.wall, self.oval = Scene(size, seed), Scene(size, seed + 100)
 
     def in_oval(self, x, y):
-        return np.hypot(*((p - s / 2) / r for p, s, r in zip((x, y), self.size, self.radii, strict=True))) < 1
+        return (
+            np.hypot(
+                *((p - s / 2) / r for p, s, r in zip((x, y), self.size, self.radii, strict=True))
+            )
+            < 1
+        )
 
     def light(self, wall, oval):
         near = self.in_oval(*oval(*centres(self.size, 2)))[..., None]

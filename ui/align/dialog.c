@@ -132,7 +132,8 @@ references_new (Dialog *dialog, const AcuityParam *param, GtkSizeGroup *labels)
 static void
 setting_changed (gpointer dialog, const char *name)
 {
-  if (!name || g_str_equal (name, "model") || g_str_equal (name, "local") || g_str_equal (name, "device"))
+  if (!name || g_str_equal (name, "model") || g_str_equal (name, "local")
+      || g_str_equal (name, "device"))
     restart (dialog);
   else if (g_str_equal (name, "reference"))
     show_reference (dialog);

@@ -17,8 +17,9 @@ enum
 GtkListStore *
 acuity_report_new (GimpLayer **layers)
 {
-  GtkListStore *report = gtk_list_store_new (N_COLUMNS, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_STRING,
-                                             G_TYPE_STRING, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_BOOLEAN);
+  GtkListStore *report
+      = gtk_list_store_new (N_COLUMNS, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_STRING,
+                            G_TYPE_STRING, G_TYPE_STRING, G_TYPE_BOOLEAN);
 
   for (GimpLayer **layer = layers; *layer; layer++)
     {
@@ -59,8 +60,10 @@ acuity_report_view_new (GtkListStore *report)
   add_column (view, _ ("Inliers"), _ ("How many matched points agree with the fit"), INLIERS);
   add_column (view, _ ("Residual"), _ ("How far those points still are from their partners"),
               RESIDUAL);
-  add_column (view, _ ("Warp"), _ ("How far parts of the layer move by themselves, after the fit"), WARP);
-  add_column (view, _ ("Sharpness"), _ ("Beside the sharpest layer, which makes the best reference"), SHARPNESS);
+  add_column (view, _ ("Warp"), _ ("How far parts of the layer move by themselves, after the fit"),
+              WARP);
+  add_column (view, _ ("Sharpness"),
+              _ ("Beside the sharpest layer, which makes the best reference"), SHARPNESS);
   add_column (view, _ ("Result"), NULL, RESULT);
   gtk_tree_selection_set_mode (gtk_tree_view_get_selection (GTK_TREE_VIEW (view)),
                                GTK_SELECTION_NONE);
@@ -72,7 +75,8 @@ static const char *
 name_basis (const AcuityAlignment *own)
 {
   if (own->basis == ACUITY_BY_STARS)
-    return own->local.has_ground ? _ ("Aligned by its stars and its ground") : _ ("Aligned by its stars");
+    return own->local.has_ground ? _ ("Aligned by its stars and its ground")
+                                 : _ ("Aligned by its stars");
   return own->is_refined ? _ ("Aligned") : _ ("Aligned by its keypoints alone");
 }
 
@@ -129,13 +133,15 @@ acuity_report_fill (GtkListStore *report, GimpLayer **layers, const AcuityAlignm
       g_autofree char *inliers
           = has_moved || has_failed ? g_strdup_printf ("%d", own->inliers) : NULL;
       g_autofree char *residual = has_moved ? g_strdup_printf (_ ("%.2f px"), own->residual) : NULL;
-      g_autofree char *warp = has_moved && own->local.reach > 0 ? g_strdup_printf (_ ("%.2f px"), own->local.reach) : NULL;
+      g_autofree char *warp = has_moved && own->local.reach > 0
+                                  ? g_strdup_printf (_ ("%.2f px"), own->local.reach)
+                                  : NULL;
       g_autofree char *sharpness = rate (own, sharpest);
       g_autofree char *result = own ? describe (alignments, i, layers) : NULL;
       GtkTreeIter row;
 
       gtk_tree_model_iter_nth_child (GTK_TREE_MODEL (report), &row, NULL, i);
-      gtk_list_store_set (report, &row, INLIERS, inliers, RESIDUAL, residual, WARP, warp, SHARPNESS, sharpness, RESULT, result,
-                          HAS_FAILED, has_failed, -1);
+      gtk_list_store_set (report, &row, INLIERS, inliers, RESIDUAL, residual, WARP, warp, SHARPNESS,
+                          sharpness, RESULT, result, HAS_FAILED, has_failed, -1);
     }
 }

@@ -51,7 +51,8 @@ narrow (Span *span, double y, AcuityRect frame, const AcuityAlignment *alignment
   for (int i = 0; i < 4; i++)
     {
       AcuityPoint a = acuity_matrix_apply (matrix, covered_corner (frame, &alignment->local, i));
-      AcuityPoint b = acuity_matrix_apply (matrix, covered_corner (frame, &alignment->local, (i + 1) % 4));
+      AcuityPoint b
+          = acuity_matrix_apply (matrix, covered_corner (frame, &alignment->local, (i + 1) % 4));
 
       if (fabs (a.y - y) <= SLACK)
         covered = (Span){ fmin (covered.left, a.x), fmax (covered.right, a.x) };
@@ -81,8 +82,7 @@ common_rect (AcuityRect old, const AcuityRect *frames, const AcuityAlignment *al
       spans[row] = (Span){ old.x, old.x + old.width };
       for (int i = 0; i < count; i++)
         if (alignments[i].verdict == ACUITY_VERDICT_ALIGNED)
-          narrow (&spans[row], old.y + MIN (row * step, old.height),
-                  frames[i], &alignments[i]);
+          narrow (&spans[row], old.y + MIN (row * step, old.height), frames[i], &alignments[i]);
     }
   for (int top = 0; top < rows; top++)
     for (int bottom = top + 1; bottom < rows; bottom++)

@@ -65,9 +65,9 @@ acuity_lean_append (const AcuityMatrix *lean, AcuityField *field, GError **error
     for (int x = 0; x < width; x++, i++)
       {
         const AcuityPoint at = { old.x + (x + 0.5) * old.spacing, old.y + (y + 0.5) * old.spacing };
-        const AcuityPoint to = acuity_matrix_apply (
-            lean,
-            (AcuityPoint){ at.x + old.unit * old.nudges[i].x, at.y + old.unit * old.nudges[i].y });
+        const AcuityPoint to
+            = acuity_matrix_apply (lean, (AcuityPoint){ at.x + old.unit * old.nudges[i].x,
+                                                        at.y + old.unit * old.nudges[i].y });
 
         offsets[i] = (AcuityOffset){ (float)((to.x - at.x) / old.spacing),
                                      (float)((to.y - at.y) / old.spacing) };

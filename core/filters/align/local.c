@@ -39,11 +39,10 @@ leave_only_body (const AcuityLocalTask *task, const AcuityPlane pictures[2], int
 }
 
 static gboolean
-find_flow_from (const AcuityLocalTask *task, const AcuityPose *own, gboolean only_if_better, const AcuityJob *job,
-           AcuityField *field, GError **error)
+find_flow_from (const AcuityLocalTask *task, const AcuityPose *own, gboolean only_if_better,
+                const AcuityJob *job, AcuityField *field, GError **error)
 {
-  const AcuityFlowSettings settings
-      = { task->reference->step, task->most_nodes, only_if_better };
+  const AcuityFlowSettings settings = { task->reference->step, task->most_nodes, only_if_better };
   g_auto (AcuityPlane) fixed
       = acuity_overlay_draw (&task->poses[0], task->reference, job->threads, error);
   g_auto (AcuityPlane) moving
@@ -139,7 +138,8 @@ draw_over (const double depths[STRETCHES + 1], double ends[2])
 /* Walks along a side of the frame, at depths on both sides of it, and sees which places the field
  * takes across. Sides count clockwise from the top. */
 static void
-find_margins (const AcuityPose *pose, const AcuityField *field, int side, double lost[2], int *gained)
+find_margins (const AcuityPose *pose, const AcuityField *field, int side, double lost[2],
+              int *gained)
 {
   const AcuityLayer *frame = &pose->study->frame;
   const AcuityRect rect = acuity_surface_rect (frame->surface, frame->x, frame->y);

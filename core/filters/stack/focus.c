@@ -238,7 +238,8 @@ blur_pair (const AcuityStackSeries *series)
                             2);
   for (gsize i = 0; i < cells; i++)
     if (doubt_of (series->work[2][i]) > MAX (limit, LITTLE_DOUBT)
-        || acuity_quad_grey (series->work[0][i] + series->work[1][i]) < 2 * DARK * series->work[0][i][3])
+        || acuity_quad_grey (series->work[0][i] + series->work[1][i])
+               < 2 * DARK * series->work[0][i][3])
       series->work[0][i][3] = 0;
 }
 

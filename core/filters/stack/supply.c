@@ -92,7 +92,8 @@ mend (const AcuityStackSupply *self, int turn)
   const AcuityStackRoom *room = &agreement->room;
   AcuityStackPredictArgs args = { self->pixels, .next = turn == 0 ? self->reference : self->guide,
                                   self->noise, self->extra, .white = link->guide_white };
-  AcuityStackRestoreArgs restore = { mended_at (self, turn), acuity_stack_trim (room, args.next, 0, 0) };
+  AcuityStackRestoreArgs restore
+      = { mended_at (self, turn), acuity_stack_trim (room, args.next, 0, 0) };
 
   args.source
       = acuity_stack_unpack (self->pass, self->lane, self->pieces, link->layer,

@@ -130,8 +130,8 @@ broad_flow (const AcuityNodes *grid, int x, int y)
   return (AcuityOffset){ sum.x / count, sum.y / count };
 }
 
-/* Blur seems to move edges too. But it moves them less far than its haze, and a thing's two sides in
- * opposite ways, so that nothing is left of it in a broad mean. */
+/* Blur seems to move edges too. But it moves them less far than its haze, and a thing's two sides
+ * in opposite ways, so that nothing is left of it in a broad mean. */
 static gboolean
 node_gains (const AcuityNodes *grid, int x, int y, float haze)
 {
@@ -143,10 +143,12 @@ node_gains (const AcuityNodes *grid, int x, int y, float haze)
 
   if (shift < 0)
     return FALSE;
-  to_beat = (acuity_nodes_compare (grid, x, y, none, NULL).residual - grid->noise / 2) / CLEAR_FACTOR;
+  to_beat
+      = (acuity_nodes_compare (grid, x, y, none, NULL).residual - grid->noise / 2) / CLEAR_FACTOR;
   return isfinite (to_beat) && node->likeness.residual < to_beat
          && (shift >= MAX (HAZE_SHIFT * haze, 2 * fabsf (node->haze))
-             || acuity_nodes_compare (grid, x, y, broad_flow (grid, x, y), NULL).residual < to_beat);
+             || acuity_nodes_compare (grid, x, y, broad_flow (grid, x, y), NULL).residual
+                    < to_beat);
 }
 
 static gboolean

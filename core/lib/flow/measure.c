@@ -128,7 +128,9 @@ recentre (const AcuityNodes *grid, int x, int y, AcuityOffset centroid)
     {
       const int step = axis ? grid->width : 1;
       const float way = (axis ? centroid.y : centroid.x) / ACUITY_FLOW_STRIDE;
-      const AcuityOffset *middle = grid->flow + CLAMP (y, 1, grid->height - 2) * (ptrdiff_t)grid->width + CLAMP (x, 1, grid->width - 2);
+      const AcuityOffset *middle = grid->flow
+                                   + CLAMP (y, 1, grid->height - 2) * (ptrdiff_t)grid->width
+                                   + CLAMP (x, 1, grid->width - 2);
 
       flow.x -= way * gentler (middle[step].x - middle->x, middle->x - middle[-step].x);
       flow.y -= way * gentler (middle[step].y - middle->y, middle->y - middle[-step].y);
@@ -163,7 +165,8 @@ measure_node (const AcuityNodes *grid, int x, int y)
         && (node->was_lost || has_other_level || (!fits && !is_blurred) || isinf (own.residual));
   node->focus = own.signal > own.residual / 2 + floor ? CLAMP (logf (slope.sharpness), -1, 1) : NAN;
   if (fits && !is_blurred && (node->is_found || !has_other_level))
-    weigh (node, &slope, recentre (grid, x, y, slope.centroid), (own.residual + floor) * (1 + MISFIT * misfit));
+    weigh (node, &slope, recentre (grid, x, y, slope.centroid),
+           (own.residual + floor) * (1 + MISFIT * misfit));
 }
 
 static void

@@ -19,8 +19,8 @@ typedef struct
 {
   float xx, xy, yy; /* From one gradient of each picture, so that noise does not pass for detail. */
   AcuityOffset pull;
-  float details[2]; /* The mean squared gradient of each. */
-  float sharpness;  /* The first over the second, each for its own contrast. */
+  float details[2];      /* The mean squared gradient of each. */
+  float sharpness;       /* The first over the second, each for its own contrast. */
   AcuityOffset centroid; /* Of the fixed patch's detail, from its centre. */
 } AcuitySlope;
 

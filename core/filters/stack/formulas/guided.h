@@ -187,7 +187,12 @@ acuity_stack_restore (const AcuityStackRestoreArgs *args, int x, int y)
           Real excess = real_at (&args->extra, c, x, y);
 
           if (real_any (follows))
-            excess = real_pick (follows, base - stack_tame (stack_look_up (&args->tones, ACUITY_TABLE_TONES + c, real_at (&args->before, c, x, y))), excess);
+            excess
+                = real_pick (follows,
+                             base
+                                 - stack_tame (stack_look_up (&args->tones, ACUITY_TABLE_TONES + c,
+                                                              real_at (&args->before, c, x, y))),
+                             excess);
           value -= (1.0F - feather) * excess;
         }
       real_put (&args->to, c, x, y, real_pick (alpha > 0.0F, value, real_of (0)));
