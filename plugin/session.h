@@ -30,6 +30,7 @@ typedef struct
   AcuityRect place;    /* In the image. */
   int slot;            /* Set by the run. */
   gboolean is_widened; /* The renewed drawable will have 16 bits, where this one has 8. */
+  gboolean is_light;   /* It will have linear floats. */
 } AcuityResult;
 
 typedef struct
@@ -39,7 +40,8 @@ typedef struct
   GimpDrawable **inputs; /* NULL stands for one that is missing. */
   int n_inputs;
   AcuityRect area;
-  gboolean keeps_facts; /* The last order had the same filter and inputs. */
+  gboolean
+      keeps_facts; /* The last order had the same filter and inputs, or is this one's first step. */
 } AcuityOrder;
 
 /* Returns the filter's reports, which may be none, or NULL after an error. `result` may be NULL. */

@@ -15,6 +15,11 @@ static const char *const hidden[] = {
   "export-format", "patches-file", "patch-sheet", "apply",  "show-matches", NULL,
 };
 
+/* Stack's reference is Align's. */
+static const char *const hidden_of_stack[] = {
+  "run-mode", "image", "drawables", "reference", NULL,
+};
+
 /* Those of Align that Stack does not take. */
 static const char *const hidden_in_stack[] = {
   "run-mode", "image", "drawables", "apply", "show-matches", "device", NULL,
@@ -49,8 +54,8 @@ add_own_options (AcuityCommand *command, GOptionGroup *group, gboolean *wants_he
     { "skip-existing", 0, 0, G_OPTION_ARG_NONE, &command->skip_existing,
       _ ("Keep results that are there already, and go on") },
     is_stack ? (GOptionEntry){ "align", 0, 0, G_OPTION_ARG_NONE, &command->align,
-                               _ ("Align the files first; --reference, --model and --canvas imply "
-                                  "this") }
+                               _ ("Align the files first; --reference, --model, --canvas and "
+                                  "--local imply this") }
              : (GOptionEntry){ "format", 'f', 0, G_OPTION_ARG_FILENAME, (gpointer)&command->format,
                                command->filter->product == ACUITY_MAKES_POINTS
                                    ? _ ("txt for COLMAP, csv, json, npy for patches, or a "
@@ -91,9 +96,9 @@ static gboolean
 read_alignment (AcuityCommand *command, GimpProcedure *aligner, const AcuityOptions *options,
                 GError **error)
 {
-  command->align |= acuity_options_has (options, "reference")
-                    || acuity_options_has (options, "model")
-                    || acuity_options_has (options, "canvas");
+  command->align
+      |= acuity_options_has (options, "reference") || acuity_options_has (options, "model")
+         || acuity_options_has (options, "canvas") || acuity_options_has (options, "local");
   command->alignment = gimp_procedure_create_config (aligner);
   return acuity_options_apply (options, command->alignment, command->layer_files, error);
 }
@@ -113,7 +118,9 @@ read_options (AcuityCommand *command, const char *const *arguments, GError **err
   gboolean wants_help = FALSE;
 
   add_own_options (command, group, &wants_help, &bits);
-  options = acuity_options_new (command->procedure, hidden, group);
+  options = acuity_options_new (
+      command->procedure,
+      command->filter->product == ACUITY_MAKES_ONE_LAYER ? hidden_of_stack : hidden, group);
   if (command->filter->product == ACUITY_MAKES_ONE_LAYER)
     {
       aligner = aligner_new (gimp_procedure_get_plug_in (command->procedure));

@@ -1,0 +1,12 @@
+core_sources += files(
+  'dense.c',
+  'field.c',
+  'flow.c',
+  'grid.c',
+  'measure.c',
+  'patch.c',
+  'plane.c',
+  'search.c',
+  'sieve.c',
+  'smooth.c',
+)
