@@ -2,7 +2,7 @@
 align_image_stack and astroalign. Those that are not installed are left out.
 
 align_local.py               made scenes and skies, whose true motion is known
-align_local.py FOLDER [PNG]  a real set, whose first file is the reference. Each row of the crops has
+align_local.py FOLDER [PNG]  a real set, whose first file is the reference. A row of the crops has
                              the reference, and then its mean with a frame as each tool aligns it.
 """
 
@@ -59,7 +59,7 @@ def acuity(pictures, local="auto"):
 
 
 def dis(pictures):
-    """The same, at the flow's best preset. It gets SIFT's matrix first, and the reference's tones."""
+    """The same, at the flow's best preset, after SIFT's matrix and in the reference's tones."""
     size = pictures[0].shape[1::-1]
     x, y = centres(size)
     points = opencv_points(pictures[0], 6000)

@@ -22,6 +22,16 @@ acuity_stack_room (AcuityLane *lane, AcuityRect tile)
   return (AcuityStackRoom){ lane, tile };
 }
 
+/* Defines a plan's scratch_bytes(): what `take` takes, given the pass, a room and any more. */
+#define ACUITY_STACK_DEFINE_SCRATCH_BYTES(take, ...)                                               \
+  static gsize scratch_bytes (const AcuityPlan *plan, int width, int height)                       \
+  {                                                                                                \
+    AcuityStackRoom room = acuity_stack_room (NULL, (AcuityRect){ 0, 0, width, height });          \
+                                                                                                   \
+    take ((const AcuityStackPass *)plan, &room, ##__VA_ARGS__);                                    \
+    return room.bytes;                                                                             \
+  }
+
 static inline AcuityRect
 acuity_stack_tile_at (const AcuityStackRoom *room, int level, int margin)
 {

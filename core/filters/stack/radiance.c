@@ -51,14 +51,7 @@ merge_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
   acuity_stack_pack (pass, lane, result, tile);
 }
 
-static gsize
-scratch_bytes (const AcuityPlan *plan, int width, int height)
-{
-  AcuityStackRoom room = acuity_stack_room (NULL, (AcuityRect){ 0, 0, width, height });
-
-  work_take ((const AcuityStackPass *)plan, &room, NULL);
-  return room.bytes;
-}
+ACUITY_STACK_DEFINE_SCRATCH_BYTES (work_take, NULL)
 
 gboolean
 acuity_stack_radiance (AcuityStackPass pass, const AcuityJob *job, GError **error)

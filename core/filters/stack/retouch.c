@@ -50,14 +50,7 @@ copy_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
   acuity_stack_pack (pass, lane, work.result, tile);
 }
 
-static gsize
-scratch_bytes (const AcuityPlan *plan, int width, int height)
-{
-  AcuityStackRoom room = acuity_stack_room (NULL, (AcuityRect){ 0, 0, width, height });
-
-  work_take ((const AcuityStackPass *)plan, &room);
-  return room.bytes;
-}
+ACUITY_STACK_DEFINE_SCRATCH_BYTES (work_take)
 
 gboolean
 acuity_stack_retouch (AcuityStackPass pass, const AcuityJob *job, GError **error)
