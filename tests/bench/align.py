@@ -195,7 +195,7 @@ def in_gimp(devices, count=3):
 
 
 def shaken_burst(count=8):
-    """At 24 MP, with noise. The hand shakes while the rows are read, so each frame needs the flow."""
+    """At 24 MP, with noise. The hand shakes while the rows are read, so frames need the flow."""
     rng = np.random.default_rng(0)
     first = cv2.resize(
         leaves(1500, 1000, 5, colors=3), (WIDTH, HEIGHT), interpolation=cv2.INTER_CUBIC
@@ -211,7 +211,7 @@ def shaken_burst(count=8):
 
 
 def chain(devices):
-    """On the card if there is one; else on the processor, and beside Hugin's tools if they are there."""
+    """On the card if there is one; else on the processor, beside any tools of Hugin."""
     device = devices[0]
     title = f"Aligning and merging eight 24 MP layers in GIMP, {THREADS} threads, s"
     header(title, "Tools", "Align", "Merge", "Both", "Target")

@@ -53,7 +53,7 @@ list_choices (const Dense *dense, int left, int top, Choices *choices)
   static const int steps[] = { 0, -1, 1, -2, 2 };
 
   choices->count = 0;
-  for (int k = 0; k < 25 && choices->count < MOST_CHOICES; k++)
+  for (int k = 0; k < (grid->is_calm ? 1 : 25) && choices->count < MOST_CHOICES; k++)
     {
       const int other_x = x + steps[k % 5];
       const int other_y = y + steps[k / 5];

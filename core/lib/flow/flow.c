@@ -15,6 +15,7 @@
 /* The flow is clearly better if, at some size, so many of the patches that are found would have
  * had this much more residual without it. */
 #define CLEAR_SHARE 0.005
+#define CLEAR_SHARE_OF_CALM 0.03
 #define CLEAR_PATCHES 6
 #define CLEAR_FACTOR 2.0F
 #define LEAST_SHIFT 0.15F /* In pixels. */
@@ -23,6 +24,8 @@
 #define LEAST_COARSE_SHIFT 0.3F
 /* In deviations of the haze. */
 #define HAZE_SHIFT 4.0F
+/* In pixels: with more, stripes that are out of focus fit a period off. */
+#define MOST_HAZE 1.5F
 #define BROAD 8 /* A radius, in nodes. */
 
 typedef struct
@@ -98,22 +101,6 @@ solve (AcuityNodes *grid, GError **error)
   return TRUE;
 }
 
-/* Large in a focus series, and small where a whole frame is shaken. */
-static float
-haze_deviation (const AcuityNodes *grid)
-{
-  const int count = grid->width * grid->height;
-  double mean = 0;
-  double square = 0;
-
-  for (const AcuityNode *node = grid->nodes; node < grid->nodes + count; node++)
-    {
-      mean += node->haze;
-      square += node->haze * node->haze;
-    }
-  return (float)sqrt (fmax (square - mean * mean / count, 0) / count);
-}
-
 static AcuityOffset
 broad_flow (const AcuityNodes *grid, int x, int y)
 {
@@ -146,26 +133,33 @@ node_gains (const AcuityNodes *grid, int x, int y, float haze)
   to_beat
       = (acuity_nodes_compare (grid, x, y, none, NULL).residual - grid->noise / 2) / CLEAR_FACTOR;
   return isfinite (to_beat) && node->likeness.residual < to_beat
-         && (shift >= MAX (HAZE_SHIFT * haze, 2 * fabsf (node->haze))
+         && (grid->is_calm || shift >= MAX (HAZE_SHIFT * haze, 2 * fabsf (node->haze))
              || acuity_nodes_compare (grid, x, y, broad_flow (grid, x, y), NULL).residual
                     < to_beat);
+}
+
+static gboolean
+has_vote (const AcuityNodes *grid, const AcuityNode *node)
+{
+  return node->is_found && !(grid->is_calm && fabsf (node->haze) > MOST_HAZE);
 }
 
 static gboolean
 is_clearly_better (const AcuityNodes *grid)
 {
   const int count = grid->width * grid->height;
-  const float haze = haze_deviation (grid);
+  const float haze = acuity_nodes_haze_deviation (grid);
   int found = 0;
   int better = 0;
 
   for (int i = 0; i < count; i += count / MOST_JUDGED + 1)
-    if (grid->nodes[i].is_found)
+    if (has_vote (grid, &grid->nodes[i]))
       {
         found++;
         better += node_gains (grid, i % grid->width, i / grid->width, haze);
       }
-  return better >= CLEAR_PATCHES && better >= CLEAR_SHARE * found;
+  return better >= CLEAR_PATCHES
+         && better >= (grid->is_calm ? CLEAR_SHARE_OF_CALM : CLEAR_SHARE) * found;
 }
 
 static gboolean
@@ -182,7 +176,8 @@ make_field (AcuityNodes *grid, const Pyramid *pyramid, const AcuityFlowSettings 
   offsets = acuity_host_allocate (sizeof *offsets * pictures->width * pictures->height, error);
   if (!offsets)
     return FALSE;
-  acuity_nodes_take_sides (grid);
+  if (!grid->is_calm)
+    acuity_nodes_take_sides (grid);
   acuity_nodes_densify (grid, pictures, level, offsets);
   *field = acuity_field_new (offsets, pictures->width, pictures->height, settings->step << level,
                              error);
@@ -211,6 +206,12 @@ acuity_flow_find (const AcuityPlane pictures[2], const AcuityFlowSettings *setti
       if (g_cancellable_is_cancelled (job->cancellable))
         return acuity_cancel (error);
       is_wanted = is_wanted || is_clearly_better (&grid);
+    }
+  if (acuity_nodes_are_refocused (&grid))
+    {
+      acuity_nodes_calm (&grid);
+      acuity_nodes_measure (&grid);
+      is_wanted = !settings->only_if_better || is_clearly_better (&grid);
     }
   return !is_wanted || make_field (&grid, &pyramid, settings, field, error);
 }

@@ -34,9 +34,10 @@ typedef struct
   int level; /* How often the pictures were halved. */
   AcuityNode *nodes;
   AcuityOffset *flow, *spare;
-  int *labels;    /* Scratch: two for each node. */
-  float noise;    /* A usual residual. */
-  float contrast; /* The variance of the nodes' levels. */
+  int *labels;      /* Scratch: two for each node. */
+  float noise;      /* A usual residual. */
+  float contrast;   /* The variance of the nodes' levels. */
+  gboolean is_calm; /* The flow has no edges. */
 } AcuityNodes;
 
 /* Starts from the flow at half the size, or from none if `coarser` is NULL. */
@@ -54,6 +55,12 @@ void acuity_nodes_measure (AcuityNodes *grid);
 gboolean acuity_nodes_sieve (AcuityNodes *grid, GError **error);
 /* The flow that best joins the patches' say with being smooth, except at edges. */
 void acuity_nodes_smooth (AcuityNodes *grid);
+/* Large in a focus series, and small where a whole frame is shaken. */
+float acuity_nodes_haze_deviation (const AcuityNodes *grid);
+/* Whether the pictures have their focus in different places. */
+gboolean acuity_nodes_are_refocused (const AcuityNodes *grid);
+/* For such pictures: keeps only the flow of large parts. */
+void acuity_nodes_calm (AcuityNodes *grid);
 /* Lost nodes between two motions take one of them. */
 void acuity_nodes_take_sides (AcuityNodes *grid);
 /* The flow of each pixel of `pictures`, which have the grid's size halved `halvings` times. */
@@ -94,6 +101,16 @@ static inline void
 acuity_nodes_share_rows (const AcuityNodes *grid, AcuityRangeFunc func, gpointer data)
 {
   acuity_parallel (MIN (grid->threads, grid->width * grid->height / 256), grid->height, func, data);
+}
+
+/* After a pass that has written the new flow there. */
+static inline void
+acuity_nodes_take_spare (AcuityNodes *grid)
+{
+  AcuityOffset *last = grid->flow;
+
+  grid->flow = grid->spare;
+  grid->spare = last;
 }
 
 /* Squared. */

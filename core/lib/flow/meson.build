@@ -1,4 +1,5 @@
 core_sources += files(
+  'calm.c',
   'dense.c',
   'field.c',
   'flow.c',

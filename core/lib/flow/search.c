@@ -121,11 +121,8 @@ search_rows (int start, int end, gpointer data)
 static void
 run_pass (AcuityNodes *grid, AcuityRangeFunc func, int radius)
 {
-  AcuityOffset *last = grid->flow;
-
   acuity_nodes_share_rows (grid, func, &(Pass){ grid, radius });
-  grid->flow = grid->spare;
-  grid->spare = last;
+  acuity_nodes_take_spare (grid);
 }
 
 /* Each node hands its displacement on to the next of its line, so that a good one goes far

@@ -46,12 +46,13 @@ test_field_is_linear_but_for_tears (void)
 /* ---- The flow ---- */
 
 static float
-texture (double x, double y)
+texture (double x, double y, double blur)
 {
   double sum = 0.5;
 
   for (int k = 1; k <= 12; k++)
-    sum += 0.04 * sin ((cos (2.4 * k) * x + sin (2.4 * k) * y) * 0.07 * k + k * k);
+    sum += 0.04 * exp (-0.5 * pow (0.07 * k * blur, 2))
+           * sin ((cos (2.4 * k) * x + sin (2.4 * k) * y) * 0.07 * k + k * k);
   return (float)sum;
 }
 
@@ -74,8 +75,9 @@ find_flow (int width, int height, gboolean is_bent, AcuityFlowSettings settings,
       {
         const AcuityPoint at = is_bent ? way_back (x, y) : (AcuityPoint){ x, y };
 
-        acuity_plane_row (&fixed, y)[x] = texture (x, y);
-        acuity_plane_row (&moving, y)[x] = x / 10 == 9 && y / 10 == 7 ? NAN : texture (at.x, at.y);
+        acuity_plane_row (&fixed, y)[x] = texture (x, y, 0);
+        acuity_plane_row (&moving, y)[x]
+            = x / 10 == 9 && y / 10 == 7 ? NAN : texture (at.x, at.y, 0);
       }
   g_assert_true (acuity_flow_find ((AcuityPlane[]){ fixed, moving }, &settings,
                                    &(AcuityJob)ACUITY_JOB_INIT (threads), &field, NULL));
@@ -102,6 +104,44 @@ test_flow_on_any_threads (void)
       }
   acuity_field_clear (&one);
   acuity_field_clear (&many);
+}
+
+/* Dark bars, which are sharp in one row. Blur spreads light, so the bars seem to grow thinner. */
+static float
+bars (double x, double y, double focus)
+{
+  const double blur = 0.5 + fabs (y - focus) / 16;
+
+  return (float)sqrt (texture (x, y, blur)
+                      * (0.52 + 0.48 * erf (sin (x / 5) * 5 / blur / G_SQRT2)));
+}
+
+static void
+test_flow_follows_no_blur (void)
+{
+  g_auto (AcuityPlane) fixed = acuity_plane_new (400, 260, NULL);
+  g_auto (AcuityPlane) moving = acuity_plane_new (400, 260, NULL);
+  AcuityField field;
+
+  for (int y = 0; y < fixed.height; y++)
+    for (int x = 0; x < fixed.width; x++)
+      {
+        acuity_plane_row (&fixed, y)[x] = bars (x, y, 70);
+        acuity_plane_row (&moving, y)[x] = bars (way_back (x, y).x, way_back (x, y).y, 190);
+      }
+  g_assert_true (acuity_flow_find ((AcuityPlane[]){ fixed, moving },
+                                   &(AcuityFlowSettings){ 1, 1 << 20, TRUE },
+                                   &(AcuityJob)ACUITY_JOB_INIT (2), &field, NULL));
+  g_assert_nonnull (field.nudges);
+  for (int y = 30; y < 230; y++)
+    for (int x = 30; x < 370; x++)
+      {
+        const AcuityOffset by = acuity_field_at (&field, x, y);
+
+        g_assert_cmpfloat_with_epsilon (way_back (x + by.x, y + by.y).x, x, 2);
+        g_assert_cmpfloat_with_epsilon (acuity_field_at (&field, x + 1, y).x, by.x, 0.1);
+      }
+  acuity_field_clear (&field);
 }
 
 static void
@@ -206,6 +246,7 @@ main (int argc, char **argv)
   tests_init (&argc, &argv);
   g_test_add_func ("/field/is-linear-but-for-tears", test_field_is_linear_but_for_tears);
   g_test_add_func ("/flow/on-any-threads", test_flow_on_any_threads);
+  g_test_add_func ("/flow/follows-no-blur", test_flow_follows_no_blur);
   g_test_add_func ("/flow/none-in-any-size", test_no_flow_in_any_size);
   g_test_add_func ("/night/bend-takes-only-what-is-there", test_bend_takes_only_what_is_there);
   g_test_add_func ("/night/stars-ground-and-planet", test_nights);
