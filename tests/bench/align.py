@@ -1,4 +1,4 @@
-"""align.py [speed] [accuracy] [gimp] [memory] [chain] [FOLDER...]
+"""align.py [speed] [accuracy] [gimp] [memory] [FOLDER...]
 
 Align Layers beside OpenCV and Hugin's align_image_stack. Each FOLDER is a sequence of the Oxford
 affine set: img1.png to img6.png, and the homographies H1to2p to H1to6p.
@@ -22,18 +22,15 @@ from in_gimp import measure
 from test_align import align, open_layers
 from warps import (
     Scene,
-    centres,
     corner_error,
     for_opencv,
     from_opencv,
     random_matrix,
     shift,
-    shutter,
 )
 
 THREADS = len(os.sched_getaffinity(0))
 ALIGNED = 4
-MARK = '(gimp-message "mark")'
 
 
 def ours(pictures, device="cpu", model="homography", local="auto", runs=1, results=None):
@@ -194,60 +191,9 @@ def in_gimp(devices, count=3):
             row(device, *runs[0], peer)
 
 
-def shaken_burst(count=8):
-    """At 24 MP, with noise. The hand shakes while the rows are read, so frames need the flow."""
-    rng = np.random.default_rng(0)
-    first = cv2.resize(
-        leaves(1500, 1000, 5, colors=3), (WIDTH, HEIGHT), interpolation=cv2.INTER_CUBIC
-    )
-    noise = (rng.standard_normal((256, 256, 3)) * 4).round().astype(np.int16)
-    x, y = centres((WIDTH // 8, HEIGHT // 8))
-    for i in range(count):
-        way = shutter((WIDTH, HEIGHT), *rng.uniform(-12, 12, 2), rng.uniform(2, 4) * (i > 0))
-        places = cv2.resize(np.float32(np.dstack(way(8 * x, 8 * y))), (WIDTH, HEIGHT))
-        frame = cv2.remap(first, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
-        picks = rng.integers(0, 256, (HEIGHT, WIDTH, 2), np.uint8).astype(np.int16)
-        yield cv2.add(frame, cv2.remap(noise, picks, None, cv2.INTER_NEAREST), dtype=cv2.CV_8U)
-
-
-def chain(devices):
-    """On the card if there is one; else on the processor, beside any tools of Hugin."""
-    device = devices[0]
-    title = f"Aligning and merging eight 24 MP layers in GIMP, {THREADS} threads, s"
-    header(title, "Tools", "Align", "Merge", "Both", "Target")
-    with tempfile.TemporaryDirectory() as folder:
-        gimp = Gimp(folder)
-        names = [f"{i}.tif" for i in range(8)]
-        for name, frame in zip(names, shaken_burst(), strict=True):
-            gimp.write(name, frame)
-        stack = align(device=device).replace("acuity-align", "acuity-stack")
-        both = f"{align(device=device)} {MARK} {MARK} {stack}"
-        runs = measure(gimp, open_layers(names), {device: both}, 2 if device == "cuda" else 1)
-        times = np.array(runs[device])[:, 0].reshape(-1, 2).tolist()
-        peer = [] if device == "cuda" else [hugin_seconds(folder, names)]
-        if peer and isinstance(peer[0], float):
-            start = time.perf_counter()
-            command = ["enfuse", "--compression=none", "-o", "merged.tif"]
-            subprocess.run(
-                [*command, *Path(folder).glob("out*.tif")],
-                cwd=folder,
-                check=True,
-                capture_output=True,
-            )
-            peer.append(time.perf_counter() - start)
-    if device == "cuda":
-        row("cuda, with the card's start", *times[0], sum(times[0]), "")
-        row("cuda", *times[1], sum(times[1]), verdict("3 s", sum(times[1]) <= 3))
-    elif len(peer) == 2:
-        row("cpu", *times[0], sum(times[0]), verdict("3x", 3 * sum(times[0]) <= sum(peer)))
-        row("align_image_stack and enfuse, with their files", *peer, sum(peer), "")
-    else:
-        row("cpu", *times[0], sum(times[0]), f"Hugin: {peer[0]}")
-
-
 def main():
     devices = ["cuda", "cpu"] if has_gpu() else ["cpu"]
-    parts = {"speed": speed, "accuracy": accuracy, "gimp": in_gimp, "chain": chain}
+    parts = {"speed": speed, "accuracy": accuracy, "gimp": in_gimp}
     parts["memory"] = lambda devices: in_gimp(devices[:1], 30)
     words = sys.argv[1:] or parts
     for name, part in parts.items():

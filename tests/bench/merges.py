@@ -83,10 +83,13 @@ def write_burst(gimp):
 def in_gimp(folder, device="auto"):
     gimp = Gimp(folder)
     setup = images(len(write_burst(gimp)))["burst"]
-    both = call("align", ALL, device=device) + call("stack", ALL, device=device)
-    first, later = measure(gimp, setup, {"both": both}, 2)["both"]
-    header("Eight frames of 24 MP in GIMP, aligned and merged, s", "Device", "First", "Later")
-    row(device, first[0], later[0])
+    both = (2 * '(gimp-message "mark")').join(
+        call(name, ALL, device=device) for name in ("align", "stack")
+    )
+    times = [seconds for seconds, _ in measure(gimp, setup, {"both": both}, 2)["both"]]
+    header(f"Eight frames of 24 MP in GIMP, {device}, s", "Calls", "Align", "Stack", "Both")
+    for name, own in ("First", times[:2]), ("Later", times[2:]):
+        row(name, *own, sum(own))
 
 
 def speed(folder):
