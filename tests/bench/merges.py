@@ -149,7 +149,7 @@ def figures(mode, picture, frames):
 
 def write_crops(file, pictures):
     """Where the results differ most."""
-    ours, theirs = (band(pictures[i], 1, 6) for i in (1, 3))
+    ours, theirs = (band(pictures[i], 1, 6) for i in (1, -1))
     apart = cv2.blur((ours - theirs) ** 2, (CROP // 2, CROP // 2))[: -CROP // 2, : -CROP // 2]
     apart = apart[CROP // 2 :, CROP // 2 :]
     rows = []
@@ -167,11 +167,16 @@ def real_set(folder, mode, source, crops=None):
     acuity("stack", *options, *files, "-o", "ours.tif", folder=folder)
     aligned = sorted((folder / "aligned").iterdir())
     enfuse(mode, aligned, "enfuse.tif", folder)
-    hugin(mode, files, folder)
+    tools = {"ours": "Acuity", "enfuse": "enfuse on its alignment"}
+    try:
+        hugin(mode, files, folder)
+        tools["theirs"] = "Hugin's two tools"
+    except subprocess.CalledProcessError as failure:
+        print(f"{failure.cmd[0]} failed: {failure.stderr.decode()}")
 
     frames = [read(file) for file in aligned]
-    pictures = [read(folder / f"{name}.tif") for name in ("ours", "enfuse", "theirs")]
-    header(f"{source}, {mode}", "Measure", "Acuity", "enfuse on its alignment", "Hugin's two tools")
+    pictures = [read(folder / f"{name}.tif") for name in tools]
+    header(f"{source}, {mode}", "Measure", *tools.values())
     columns = [figures(mode, picture, frames) for picture in pictures]
     for name in columns[0]:
         row(name, *(float(column[name]) for column in columns))

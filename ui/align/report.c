@@ -77,7 +77,8 @@ name_basis (const AcuityAlignment *own)
   if (own->basis == ACUITY_BY_STARS)
     return own->local.has_ground ? _ ("Aligned by its stars and its ground")
                                  : _ ("Aligned by its stars");
-  return own->is_refined ? _ ("Aligned") : _ ("Aligned by its keypoints alone");
+  return own->is_refined || own->local.reach > 0 ? _ ("Aligned")
+                                                 : _ ("Aligned by its keypoints alone");
 }
 
 static char *
