@@ -1,1 +1,1 @@
-"""Denoise Photo: a meter that measures the noise, and two denoisers that are told it."""
+"""Denoise Photo's two denoisers, which are told the noise, and the pictures they learn from."""

@@ -1,7 +1,5 @@
-"""Trains Denoise Photo's three networks together, on the same stream of pictures."""
+"""Trains Denoise Photo's two denoisers together, on the same stream of pictures."""
 
-import argparse
-import random
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -9,14 +7,46 @@ from pathlib import Path
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
-from training import network
+from training import command, network
 from training.photo import model
-from training.photo.samples import Pool, make_pool
+from training.photo.samples import make_samples
 from training.pictures import Pictures
 from training.trainer import Trainer
+from training.tools import often, uniform
 
 DAMPING = 0.15
+SHARES = 0.5, 0.32, 0.08  # Of white noise, a camera's and grain. The rest is clean.
+
+Pool = tuple[Tensor, Tensor]
+
+
+def make_pool(pictures: Pictures, count: int) -> Pool:
+    """The networks' inputs, and the noise in the layout of their outputs."""
+    counts = [round(share * count) for share in SHARES]
+    white, noisy = counts[0], sum(counts)
+    samples = make_samples(pictures, counts, count)
+
+    # A user's sigma takes no account of clipping. The meter errs little on white noise, and more
+    # on a camera's; and where it finds some in a clean picture, that should do little harm.
+    hints = model.hints_of(samples.table)
+    hints[:white, :, 1::2] = hints[:white, :, ::2]
+    is_given = (often(samples.sigma, 0.35) & (samples.sigma > 0)).view(-1, 1, 1)
+    hints[:white] = samples.sigma.view(-1, 1, 1).where(is_given, hints[:white])
+    strays = hints[white : white + count - noisy]
+    hints[noisy:] = strays * uniform(strays, 0, 0.7).view(-1, 1, 1)
+    doubt = torch.full_like(hints[:, :1, :1], 0.16)
+    doubt[:white] = 0.025
+    errors = torch.randn_like(doubt) + 0.6 * torch.randn_like(hints[:, :1])
+    hints *= torch.exp(doubt * (errors + 0.4 * torch.randn_like(hints[..., :1])))
+
+    inputs = model.inputs_of(samples.planes, model.hint_planes(hints, samples.planes))
+    shows = functional.max_pool2d(1.0 - samples.hidden[:, :, 0].float(), 2)
+    inputs *= shows[..., None].to(inputs.dtype)
+    noise = functional.pixel_unshuffle(samples.noise, 2).movedim(2, -1).contiguous()
+    order = torch.randperm(count, device=noise.device)
+    return inputs[order], noise[order]
 
 
 def scale_means(weights: list[Tensor], factor: float) -> list[Tensor]:
@@ -38,40 +68,10 @@ def denoiser_loss(name: str, weights: list[Tensor], batch: Sequence[Tensor]) -> 
     return (errors.square().mean((1, 2, 3, 4)) + 30 * shifts + 2.5e-5).log().mean()
 
 
-def mismatch(found: Tensor, truth: Tensor) -> Tensor:
-    """Of the deviations' logarithms, where they are over a level."""
-    found = found.where(truth > 1e-5, found.relu())
-    errors = torch.asinh(found * 255) - torch.asinh(truth * 255)
-    errors = (errors.square() + 0.03**2).sqrt().mean(-1)
-    return errors[..., 0] + 0.5 * errors[..., 1]
-
-
-def meter_loss(weights: list[Tensor], batch: Sequence[Tensor]) -> Tensor:
-    """The table's error, in the tones that the picture has.
-
-    That alone teaches only the cells that happen to be trusted, and can stall. So each cell also
-    answers for itself, and its doubt is drawn towards its error.
-    """
-    inputs, tones, truth = batch
-    cells = model.read_cells(scale_means(weights, DAMPING), inputs)
-    distances = tones.flatten(1)[..., None] - torch.arange(model.TONES, device=tones.device)
-    nearness = (1 - distances.abs()).relu()
-    shares = (nearness * cells.shares).mean(1) + 0.002
-    of_table = (shares * mismatch(model.table_of(cells, tones), truth)).sum(1).mean()
-
-    own_truth = (nearness @ truth.flatten(2)).unflatten(2, (2, 8))
-    errors = (cells.bands - own_truth).detach().abs().mean(3)
-    of_doubts = (torch.asinh(cells.doubts * 500) - torch.asinh(errors * 500)).square().mean(2)
-    of_cells = mismatch(cells.bands, own_truth) + 0.2 * of_doubts
-    return of_table + 0.3 * (of_cells * cells.shares[..., 0]).mean()
-
-
 def lessons(name: str, pool: Pool) -> list[Tensor]:
     """The small denoiser has learned what it can from half of the pictures."""
-    if name == "meter":
-        return [pool.inputs, pool.tones, pool.table]
-    count = len(pool.inputs) // (2 if name == "fast" else 1)
-    return [pool.inputs[:count], pool.noise[:count]]
+    count = len(pool[0]) // (2 if name == "fast" else 1)
+    return [part[:count] for part in pool]
 
 
 def make_trainer(name: str, start: Path | None, pool: Pool) -> Trainer:
@@ -79,9 +79,8 @@ def make_trainer(name: str, start: Path | None, pool: Pool) -> Trainer:
         weights = scale_means(network.load(start / f"photo-{name}.net")[1], 1 / DAMPING)
     else:
         weights = network.first_weights(model.LAYERS[name])
-    size = len(pool.inputs) // 16
-    loss = meter_loss if name == "meter" else partial(denoiser_loss, name)
-    return Trainer(weights, loss, [part[:size] for part in lessons(name, pool)])
+    example = [part[: len(pool[0]) // 16] for part in pool]
+    return Trainer(weights, partial(denoiser_loss, name), example)
 
 
 def save(trainers: dict[str, Trainer], folder: Path) -> None:
@@ -90,31 +89,15 @@ def save(trainers: dict[str, Trainer], folder: Path) -> None:
         network.save(folder / f"photo-{name}.net", model.LAYERS[name], weights)
 
 
-def parse() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photos", type=Path, help="a folder of clean PNG and JPEG photos")
-    parser.add_argument("results", type=Path, help="the folder for the weights")
-    parser.add_argument("--seconds", type=float, default=600)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--start", type=Path, help="a folder of weights to go on from")
-    parser.add_argument("--pace", type=float, default=1, help="scales the learning rate")
-    parser.add_argument("--only", nargs="+", choices=model.LAYERS, default=list(model.LAYERS))
-    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
-    return parser.parse_args()
-
-
 def main() -> None:
-    options = parse()
-    paths = sorted(p for p in options.photos.rglob("*") if p.suffix.lower() in (".png", ".jpg"))
-    pictures = Pictures(paths, options.seed, options.device)
-    random.seed(options.seed)
-    torch.manual_seed(options.seed)
-    torch.backends.cudnn.benchmark = True
-    torch.set_float32_matmul_precision("high")
+    parser = command.parser(__doc__)
+    parser.add_argument("--seconds", type=float, default=600)
+    parser.add_argument("--only", nargs="+", choices=model.LAYERS, default=list(model.LAYERS))
+    options = parser.parse_args()
+    pictures = command.begin(options)
     count = 256 if options.device == "cuda" else 16
     pool = make_pool(pictures, count)
     trainers = {name: make_trainer(name, options.start, pool) for name in options.only}
-    options.results.mkdir(parents=True, exist_ok=True)
 
     start, pools, reports = time.monotonic(), 0, 0
     while (done := (time.monotonic() - start) / options.seconds) < 1:
@@ -131,7 +114,7 @@ def main() -> None:
             losses = (f"{name} {trainer.mean_loss:.4f}" for name, trainer in trainers.items())
             print(f"{done:4.0%}, {pools * count} pictures:", ", ".join(losses), flush=True)
             save(trainers, options.results)
-    print(f"{pools * count} pictures from {len(paths)} photos")
+    print(f"{pools * count} pictures")
     save(trainers, options.results)
 
 

@@ -2,20 +2,17 @@
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from training import network
-from training.network import Kind, Layer
 from training.tools import block_dct, constant, mix
 
 LAYERS = {
     "best": network.u_net(16, [64, 128, 160, 192], [1, 1, 1, 1], [2, 3, 1]),
     "fast": network.u_net(16, [32, 64, 96], [1, 1, 1], [1, 1]),
-    "meter": [*network.encoder(16, [32, 64, 64, 64], [1] * 4), Layer(Kind.POINT, 0, 4, 0, 64, 32)],
 }
 
 OPPONENT = tuple(
@@ -47,10 +44,14 @@ def from_opponent(values: Tensor) -> Tensor:
     return mix(constant(OPPONENT, values.device).T, values)
 
 
-def tones_of(planes: Tensor, side: int) -> Tensor:
-    """Of squares of opponent planes, as places among the tones: (pictures, crops, y, x)."""
-    grey = functional.avg_pool2d(planes[:, :, 0], side) / 3**0.5
+def tone_of(grey: Tensor) -> Tensor:
+    """A place among the tones."""
     return (12 * grey.clamp(0, 1) + 4 - 4 / grey.clamp(min=1) - 0.5).clamp(0, TONES - 1)
+
+
+def tones_of(planes: Tensor, side: int) -> Tensor:
+    """Of squares of opponent planes: (pictures, crops, y, x)."""
+    return tone_of(functional.avg_pool2d(planes[:, :, 0], side) / 3**0.5)
 
 
 def by_tone(tones: Tensor, weights: Tensor, values: Tensor) -> Tensor:
@@ -98,25 +99,3 @@ def inputs_of(planes: Tensor, hints: Tensor) -> Tensor:
 def apply(name: str, weights: list[Tensor], inputs: Tensor) -> Tensor:
     outputs = network.run(LAYERS[name], weights, inputs.flatten(0, 1).movedim(-1, 1))
     return outputs.movedim(1, -1).unflatten(0, inputs.shape[:2]).float() / GAIN
-
-
-class Cells(NamedTuple):
-    """What the meter says of each 16 x 16 pixels: (pictures, cells, luma and chroma, ...)."""
-
-    bands: Tensor
-    doubts: Tensor
-    shares: Tensor  # How much of the cell shows.
-
-
-def read_cells(weights: list[Tensor], inputs: Tensor) -> Cells:
-    """A constant stands in for the hints, as a bias. What is hidden is 0 throughout."""
-    shows = (inputs.abs().amax(-1, True) > 0).to(inputs.dtype)
-    bias = shows.expand(-1, -1, -1, -1, 4) * GAIN / 64
-    cells = apply("meter", weights, torch.cat([inputs[..., :12], bias], -1)).flatten(1, 3)
-    shares = functional.avg_pool2d(shows[..., 0].float(), 8).flatten(1)
-    return Cells(cells[..., :16].unflatten(2, (2, 8)), cells[..., 16:18], shares[..., None])
-
-
-def table_of(cells: Cells, tones: Tensor) -> Tensor:
-    trust = cells.shares**4 * (1 + cells.doubts.relu() / 0.002) ** -3
-    return torch.stack([by_tone(tones, trust[..., i], cells.bands[:, :, i]) for i in range(2)], 2)

@@ -1,4 +1,4 @@
-"""Pools of noisy pictures with their truths. A picture is four crops with one kind of noise."""
+"""Noisy pictures with their truths. A picture is four crops with one kind of noise."""
 
 import math
 import random
@@ -13,14 +13,17 @@ from training.pictures import CROP, Pictures
 from training.tools import blur, energy, often, spread, uniform
 
 CROPS = 4
-WHITE, CAMERA, GRAIN = 0.5, 0.32, 0.08  # Shares of the pictures. The rest is clean.
 
 
-class Pool(NamedTuple):
-    inputs: Tensor
-    noise: Tensor  # In the layout of the denoisers' outputs.
-    tones: Tensor  # Of the meter's cells.
-    table: Tensor
+class Samples(NamedTuple):
+    """In the order of their kinds: white noise, a camera's, grain, and none."""
+
+    noisy: Tensor
+    hidden: Tensor
+    planes: Tensor  # Squeezed, and opponent.
+    noise: Tensor  # In those.
+    table: Tensor  # Its deviations.
+    sigma: Tensor  # Of those with white noise. It is 0 where a user could not give it.
 
 
 def vary(clean: Tensor) -> Tensor:
@@ -126,10 +129,10 @@ def hidden_parts(like: Tensor) -> Tensor:
     return along + bend * (steps**2 + steps[:, None] ** 2) > 64 * shift
 
 
-def make_pool(pictures: Pictures, count: int) -> Pool:
+def make_samples(pictures: Pictures, counts: list[int], count: int) -> Samples:
+    """`counts` are those of the three kinds of noise."""
     clean = vary(pictures.crops(count, CROPS))
     clean[::16] = roughen(clean[::16])
-    counts = [round(share * count) for share in (WHITE, CAMERA, GRAIN)]
     for_white, for_camera, for_grain, rest = clean.split([*counts, count - sum(counts)])
     *white, sigma = with_white(for_white)
     rest = soften(rest, 0.15)
@@ -169,22 +172,4 @@ def make_pool(pictures: Pictures, count: int) -> Pool:
     inner = (..., slice(3, -5), slice(3, -5))  # Off the grid of JPEG.
     blocks = functional.avg_pool2d(counted[inner], 8).floor()
     table = model.true_noise(noise[inner], model.tones_of(planes[inner], 8), blocks)
-
-    # A user's sigma takes no account of clipping. The meter errs little on white noise, and more
-    # on a camera's; and where it finds some in a clean picture, that should do little harm.
-    hints = model.hints_of(table)
-    hints[: counts[0], :, 1::2] = hints[: counts[0], :, ::2]
-    is_given = (often(sigma, 0.35) & (sigma > 0) & ~is_grey[: counts[0]]).view(-1, 1, 1)
-    hints[: counts[0]] = sigma.view(-1, 1, 1).where(is_given, hints[: counts[0]])
-    strays = hints[counts[0] : counts[0] + len(rest)]
-    hints[sum(counts) :] = strays * uniform(strays, 0, 0.7).view(-1, 1, 1)
-    doubt = torch.full_like(hints[:, :1, :1], 0.16)
-    doubt[: counts[0]] = 0.025
-    errors = torch.randn_like(doubt) + 0.6 * torch.randn_like(hints[:, :1])
-    hints *= torch.exp(doubt * (errors + 0.4 * torch.randn_like(hints[..., :1])))
-
-    inputs = model.inputs_of(planes, model.hint_planes(hints, planes))
-    inputs *= functional.max_pool2d(1.0 - hidden[:, :, 0].float(), 2)[..., None].to(inputs.dtype)
-    noise = functional.pixel_unshuffle(noise, 2).movedim(2, -1).contiguous()
-    order = torch.randperm(count, device=noise.device)
-    return Pool(*(part[order] for part in (inputs, noise, model.tones_of(planes, 16), table)))
+    return Samples(noisy, hidden, planes, noise, table, sigma * ~is_grey[: counts[0]])

@@ -8,6 +8,7 @@ core_sources += files(
   'settings.c',
   'survey.c',
   'tables.c',
+  'traits.c',
 )
 unfused_sources += files('cpu-pixels.c')
 fused_sources += files('cpu-collaborate.c', 'cpu-match.c')

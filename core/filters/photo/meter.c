@@ -1,96 +1,127 @@
 #include "core/filters/photo/meter.h"
 
 #include "core/filters/photo/learned-formulas.h"
+#include "core/filters/photo/traits.h"
 #include "core/lib/network/network.h"
 
-#define NETWORK "photo-meter"
-#define CELL 16
+#define CELL (2 * PHOTO_BLOCK)
 #define LEVEL (1.0 / 255)
+
+/* The network's outputs. The trusts are in luma, in chroma and in the verdict. */
+enum
+{
+  LEVELS = 0,
+  TRUSTS = 2 * PHOTO_BANDS,
+  VERDICT = TRUSTS + 3,
+  OUTPUTS
+};
+
+/* The sums of a cell's blocks. */
+typedef struct
+{
+  float grey, blocks;
+} Cell;
+
+static const AcuityNetwork *
+network (void)
+{
+  return acuity_network_find ("photo-meter");
+}
 
 gsize
 acuity_photo_meter_bytes (int width, int height)
 {
-  return acuity_image_bytes (width / 2 + CELL, height / 2 + CELL, 1) + ((gsize)4 << 20);
+  return acuity_network_scratch_bytes (network (), acuity_cpu_backend (),
+                                       acuity_divide_up (width, CELL),
+                                       acuity_divide_up (height, CELL), 1);
 }
 
-static int
-count_visible (const AcuityImage *window, int left, int top)
+static double
+weight_of (double trust, Cell cell)
 {
-  int count = 0;
-
-  for (int y = top; y < top + CELL; y++)
-    for (int x = left; x < left + CELL; x++)
-      count += photo_fetch (window, x, y, (float[3]){ 0 });
-  return count;
-}
-
-static float
-cell_grey (const AcuityImage *greys, int column, int row)
-{
-  const int side = CELL / 2;
-  float sum = 0;
-
-  for (int y = row * side; y < (row + 1) * side; y++)
-    for (int x = column * side; x < (column + 1) * side; x++)
-      sum += acuity_row (greys, 0, y)[x];
-  return sum / (float)(side * side);
+  return (pow (1 + exp (-trust), -3) + 1e-9) * cell.blocks;
 }
 
 static void
-add_cell (AcuityPhotoReading *reading, const AcuityTensor *cells, int column, int row, float grey,
-          int visible)
+add_cell (AcuityPhotoReading *reading, const double outputs[OUTPUTS], Cell cell)
 {
-  const double share = (double)visible / (CELL * CELL);
-  const double scale = photo_narrowing (grey) / PHOTO_GAIN;
-  const float own_tone = photo_tone (grey);
+  const float grey = cell.grey / cell.blocks;
+  const double own_tone = photo_tone (grey);
 
-  reading->pixels[(int)(own_tone + 0.5F)] += visible;
+  reading->pixels[(int)(own_tone + 0.5)] += cell.blocks * PHOTO_BLOCK_AREA;
+  reading->verdict_weight += weight_of (outputs[TRUSTS + 2], cell);
+  reading->verdict += weight_of (outputs[TRUSTS + 2], cell) * outputs[VERDICT];
   for (int plane = 0; plane < 2; plane++)
     {
-      const double doubt = network_get (cells, 2 * PHOTO_BANDS + plane, column, row) * scale;
-      const double trust = pow (share, 4) / pow (1 + MAX (doubt, 0) / 0.002, 3);
+      const double trust = weight_of (outputs[TRUSTS + plane], cell);
+      double levels[PHOTO_BANDS];
 
+      for (int band = 0; band < PHOTO_BANDS; band++)
+        {
+          const double level = MIN (outputs[LEVELS + plane * PHOTO_BANDS + band], asinh (255));
+
+          levels[band] = asinh (sinh (level) * photo_narrowing (grey));
+        }
       for (int tone = 0; tone < PHOTO_TONES; tone++)
         {
-          const double squared = ((double)own_tone - tone) * ((double)own_tone - tone);
+          const double squared = (own_tone - tone) * (own_tone - tone);
           const double weight = trust * (exp (-0.5 * squared) + 0.02 / (1 + squared));
 
           reading->weights[tone][plane] += weight;
           for (int band = 0; band < PHOTO_BANDS; band++)
-            reading->deviations[tone][plane][band]
-                += weight * scale * network_get (cells, plane * PHOTO_BANDS + band, column, row);
+            reading->levels[tone][plane][band] += weight * levels[band];
         }
     }
+}
+
+static void
+enter (const AcuityTensor *input, const AcuityImage *window, float exposure, Cell *cells)
+{
+  for (int y = 0; y < input->rect.height; y++)
+    for (int x = 0; x < input->rect.width; x++)
+      {
+        Cell *cell = &cells[y / 2 * (input->rect.width / 2) + x / 2];
+        float traits[PHOTO_TRAITS];
+
+        acuity_photo_traits (window, x * PHOTO_BLOCK, y * PHOTO_BLOCK, exposure, traits);
+        for (int first = 0; first < PHOTO_TRAITS; first += 16)
+          network_put (input, first, x, y, traits + first);
+        cell->grey += traits[PHOTO_TRAIT_GREY];
+        cell->blocks += traits[PHOTO_TRAIT_SHOWS];
+      }
 }
 
 void
 acuity_photo_meter_read (AcuityLane *lane, const AcuityImage *window, float exposure,
                          AcuityPhotoReading *reading)
 {
-  const int columns = acuity_divide_up (window->width, CELL);
-  const int rows = acuity_divide_up (window->height, CELL);
-  AcuityPhotoEnd entry = { .source = *window,
-                           .exposure = exposure,
-                           .to = acuity_lane_image (lane, columns * CELL / 2, rows * CELL / 2, 1) };
+  const int columns = acuity_round_up (acuity_divide_up (window->width, CELL), network ()->unit / 2);
+  const int rows = acuity_round_up (acuity_divide_up (window->height, CELL), network ()->unit / 2);
+  g_autofree Cell *cells = g_new0 (Cell, (gsize)columns * rows);
   AcuityNetworkPass pass;
 
-  /* In place of hints, a constant serves it as a bias. */
-  for (int i = 0; i < PHOTO_TONES * PHOTO_HINTS; i++)
-    entry.hints.tones[i / PHOTO_HINTS][i % PHOTO_HINTS] = 1.0F / 64;
-  acuity_network_begin (&pass, acuity_network_find (NETWORK), lane, entry.to.width, entry.to.height,
+  acuity_network_begin (&pass, network (), lane, 2 * columns, 2 * rows,
                         (AcuityRect){ 0, 0, columns, rows });
-  entry.tensor = pass.input;
-  acuity_photo_stages (lane->backend)->enter (lane, &entry);
+  if (!acuity_lane_ok (lane))
+    return;
+  enter (&pass.input, window, exposure, cells);
   acuity_network_run (&pass);
-  for (int row = 0; row < rows && acuity_lane_ok (lane); row++)
-    for (int column = 0; column < columns; column++)
-      add_cell (reading, &pass.output, column, row, cell_grey (&entry.to, column, row),
-                count_visible (window, column * CELL, row * CELL));
+  for (int i = 0; i < columns * rows && acuity_lane_ok (lane); i++)
+    {
+      double outputs[OUTPUTS];
+
+      for (int channel = 0; channel < OUTPUTS; channel++)
+        outputs[channel] = PHOTO_GAIN * network_get (&pass.output, channel, i % columns, i / columns);
+      if (cells[i].blocks > 0)
+        add_cell (reading, outputs, cells[i]);
+    }
 }
 
 void
 acuity_photo_reading_add (AcuityPhotoReading *sum, const AcuityPhotoReading *part)
 {
+  sum->verdict_weight += part->verdict_weight;
+  sum->verdict += part->verdict;
   for (int tone = 0; tone < PHOTO_TONES; tone++)
     {
       sum->pixels[tone] += part->pixels[tone];
@@ -98,7 +129,7 @@ acuity_photo_reading_add (AcuityPhotoReading *sum, const AcuityPhotoReading *par
         {
           sum->weights[tone][plane] += part->weights[tone][plane];
           for (int band = 0; band < PHOTO_BANDS; band++)
-            sum->deviations[tone][plane][band] += part->deviations[tone][plane][band];
+            sum->levels[tone][plane][band] += part->levels[tone][plane][band];
         }
     }
 }
@@ -115,12 +146,13 @@ acuity_photo_reading_pixels (const AcuityPhotoReading *reading)
 
 /* What is under `least` a pixel is the meter's own unrest, and fades out. */
 static void
-fill_bands (float bands[PHOTO_BANDS], const double *sums, double scale, double least)
+fill_bands (float bands[PHOTO_BANDS], const double *levels, double weight, double scale,
+            double least)
 {
   double kept;
 
   for (int band = 0; band < PHOTO_BANDS; band++)
-    bands[band] = (float)pow (MAX (sums[band] * scale, 0), 2);
+    bands[band] = (float)pow (sinh (MAX (levels[band] / weight, 0)) * LEVEL * scale, 2);
   kept = CLAMP (2 * sqrtf (acuity_photo_pixel_variance (bands)) / least - 1, 0, 1);
   for (int band = 0; band < PHOTO_BANDS; band++)
     bands[band] *= (float)(kept * kept);
@@ -130,14 +162,18 @@ void
 acuity_photo_reading_finish (const AcuityPhotoReading *reading, AcuityPhotoNoise *noise)
 {
   const double pixels = acuity_photo_reading_pixels (reading);
-  /* The network sees grey as three equal channels. */
-  const double scale = noise->planes == 1 ? PHOTO_ROOT_THIRD : 1;
+  double scale;
 
-  for (int tone = 0; tone < PHOTO_TONES && pixels >= PHOTO_BLOCK_AREA; tone++)
+  if (pixels == 0)
+    return;
+  /* The network sees grey as three equal channels. */
+  scale = noise->planes == 1 ? PHOTO_ROOT_THIRD : 1;
+  scale *= CLAMP (0.5 + reading->verdict / reading->verdict_weight / 2, 0, 1);
+  for (int tone = 0; tone < PHOTO_TONES; tone++)
     {
       noise->shares[tone] = (float)(reading->pixels[tone] / pixels);
       for (int plane = 0; plane < MIN (noise->planes, 2); plane++)
-        fill_bands (noise->tones[tone].bands[plane], reading->deviations[tone][plane],
-                    scale / reading->weights[tone][plane], 0.4 * LEVEL);
+        fill_bands (noise->tones[tone].bands[plane], reading->levels[tone][plane],
+                    reading->weights[tone][plane], scale, 0.4 * LEVEL);
     }
 }

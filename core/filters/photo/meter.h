@@ -1,6 +1,7 @@
-/* Tells noise from detail. A small network gives each cell of a window a spectrum, and says how far
- * it can be trusted: much where a cell shows plain noise, and little where it shows detail or is
- * blank. A tone's spectrum is the weighted mean of the cells of about that tone. */
+/* Tells noise from detail. From the traits of a window's blocks, a small network gives each cell of
+ * 2 x 2 blocks a spectrum, a verdict on whether the picture has any noise, and how far each can be
+ * trusted: much where a cell shows plain noise, and little where it shows detail or is blank. A
+ * tone's spectrum is the weighted mean of the cells of about that tone. */
 #pragma once
 
 #include "core/filters/photo/noise.h"
@@ -10,8 +11,9 @@
 typedef struct
 {
   double weights[PHOTO_TONES][2];
-  double deviations[PHOTO_TONES][2][PHOTO_BANDS];
-  double pixels[PHOTO_TONES]; /* That show. */
+  double levels[PHOTO_TONES][2][PHOTO_BANDS]; /* asinh() of the deviations in 8-bit levels. */
+  double verdict_weight, verdict;             /* The log odds. */
+  double pixels[PHOTO_TONES];                 /* In the blocks that show whole. */
 } AcuityPhotoReading;
 
 gsize acuity_photo_meter_bytes (int width, int height);
