@@ -1,4 +1,4 @@
-"""Made-up pictures of what photos lack: sharp shapes, text, lines and stars."""
+"""Made-up pictures of what photos lack: sharp shapes, flat fields, text, lines and stars."""
 
 import math
 import random
@@ -38,6 +38,16 @@ def leaves() -> Image.Image:
             draw.line((x - dx, y - dy, x + dx, y + dy), random.choice(colours), width)
     image = image.filter(ImageFilter.GaussianBlur(random.uniform(0, 1.5)))
     return image.resize((SIDE, SIDE), Image.Resampling.BICUBIC)
+
+
+def patches() -> Image.Image:
+    """Large flat fields, as on a colour chart, a wall of tiles or a map."""
+    colours, width, height = palette(), spread(16, 130), spread(16, 130)
+    small = Image.new("RGB", (int(2 * SIDE / width), int(2 * SIDE / height)))
+    small.putdata(random.choices(colours, k=small.width * small.height))
+    image = small.resize((2 * SIDE, 2 * SIDE), Image.Resampling.NEAREST)
+    image = image.rotate(random.choice([0, random.uniform(0, 90)]), Image.Resampling.BILINEAR)
+    return image.crop((SIDE // 2, SIDE // 2, 3 * SIDE // 2, 3 * SIDE // 2))
 
 
 def page() -> Image.Image:

@@ -14,7 +14,12 @@ from training import drawings
 CROP = 128
 
 # Each kind, and its share of the crops.
-DRAWINGS = [(drawings.leaves, 0.06), (drawings.page, 0.035), (drawings.stars, 0.025)]
+DRAWINGS = [
+    (drawings.leaves, 0.06),
+    (drawings.patches, 0.08),
+    (drawings.page, 0.035),
+    (drawings.stars, 0.025),
+]
 
 
 @dataclass

@@ -29,7 +29,7 @@ LAYERS = [
     Layer(Kind.POINT, 0, 2, 0, 64, 32),
 ]
 
-GREY, SHOWS = 30, 31  # Among the traits.
+REPEATS, GREY, SHOWS = 26, 30, 31  # Among the traits.
 GAIN = 4  # From the network's outputs to levels and log odds.
 
 
@@ -112,25 +112,31 @@ class Cells(NamedTuple):
     trust: Tensor  # In those two, and in the verdict. From 0 to 1.
     verdict: Tensor  # The log odds that the picture has any noise.
     shares: Tensor  # How much of the cell shows.
+    blanks: Tensor  # How much of it is blank, and so says nothing of the levels.
     tones: Tensor
 
 
 def read_cells(weights: list[Tensor], traits: Tensor) -> Cells:
     inputs = traits.flatten(0, 1).movedim(-1, 1)
     outputs = network.run(LAYERS, weights, inputs).float() * GAIN
+    parts = torch.cat([inputs[:, GREY:], inputs[:, REPEATS, None] == 1], 1).float()
     outputs, means = (
         x.movedim(1, -1).reshape(len(traits), -1, x.shape[1])
-        for x in (outputs, functional.avg_pool2d(inputs[:, GREY:].float(), 2))
+        for x in (outputs, functional.avg_pool2d(parts, 2))
     )
     shares = means[..., 1]
     tones = photo.tone_of(means[..., 0] / shares.clamp(min=0.1))
     levels = outputs[..., :16].unflatten(2, (2, 8))
-    return Cells(levels, outputs[..., 16:19].sigmoid(), outputs[..., 19], shares, tones)
+    trust = outputs[..., 16:19].sigmoid()
+    return Cells(levels, trust, outputs[..., 19], shares, means[..., 2], tones)
 
 
 def pool(cells: Cells) -> tuple[Tensor, Tensor]:
     """Each picture's levels as (tones, luma and chroma, bands), and its verdict."""
-    says = (cells.trust**3 + 1e-9) * cells.shares[..., None]
-    levels = [photo.by_tone(cells.tones, says[..., i], cells.levels[:, :, i]) for i in range(2)]
-    verdicts = (says[..., 2] * cells.verdict).sum(1) / (says[..., 2].sum(1) + 1e-30)
+    trust, varied = cells.trust**3 + 1e-9, cells.shares - 0.999 * cells.blanks
+    levels = [
+        photo.by_tone(cells.tones, trust[..., i] * varied, cells.levels[:, :, i]) for i in range(2)
+    ]
+    says = trust[..., 2] * cells.shares
+    verdicts = (says * cells.verdict).sum(1) / (says.sum(1) + 1e-30)
     return torch.stack(levels, 2), verdicts

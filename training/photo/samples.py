@@ -101,7 +101,7 @@ def with_grain(clean: Tensor) -> tuple[Tensor, Tensor]:
         white = torch.randn_like(clean[:, :, :planes])
         part = blur(white, spread(clean, 0.25, widest)).lerp(white, uniform(clean, 0, 0.6) ** 2)
         parts.append(part * energy(part).rsqrt() * spread(clean, least, 1.5))
-    is_plain = often(clean, 0.2)  # White and without colour, as editors add it.
+    is_plain = often(clean, 0.35)  # White and without colour, as editors add it.
     parts = [torch.randn_like(parts[0]).where(is_plain, parts[0]), parts[1] * ~is_plain]
     grey = clean.mean(2, True).clamp(0, 1)
     strength = spread(clean, 1.2, 30) / 255 * (2 * grey + 0.15) ** uniform(clean, -0.7, 0.6)

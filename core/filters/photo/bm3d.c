@@ -27,9 +27,11 @@ static const struct
 };
 
 static void
-tell (AcuityPhotoSetup *setup, const AcuityPhotoNoise *noise)
+tell (AcuityPhotoSetup *setup, const AcuityPhotoNoise *measured, const AcuityPhotoSettings *settings)
 {
-  acuity_photo_tables_init (&setup->tables, noise);
+  const AcuityPhotoNoise noise = acuity_photo_noise_to_remove (measured, settings);
+
+  acuity_photo_tables_init (&setup->tables, &noise);
 }
 
 /* From a pixel to the far side of a group that has it at its near side. */

@@ -108,16 +108,15 @@ prepare (AcuityWork *work, GError **error)
   const AcuitySurface *surface = task->inputs->surface;
   const AcuityFormat *format
       = acuity_work_format (work, task->inputs->format, TRUE, space_for (task->inputs));
-  const AcuityPhotoNoise noise
-      = acuity_photo_noise_to_remove (g_bytes_get_data (task->facts, NULL), settings);
+  const AcuityPhotoNoise *noise = g_bytes_get_data (task->facts, NULL);
   const double pixels = (task->area.width + 100.0) * (task->area.height + 100.0);
 
   self->input = (AcuityPlaced){ surface, format };
   self->method = settings->method == ACUITY_PHOTO_BM3D ? &acuity_photo_bm3d : &acuity_photo_learned;
   self->setup = (AcuityPhotoSetup){ settings->quality, .has_alpha = format->has_alpha,
                                     .width = surface->width, .height = surface->height,
-                                    .exposure = ldexpf (1, noise.stops) };
-  self->method->tell (&self->setup, &noise);
+                                    .exposure = ldexpf (1, noise->stops) };
+  self->method->tell (&self->setup, noise, settings);
   self->grain = (float)settings->grain;
   work->cost = (AcuityCost){ 1e-6 * pixels * self->method->cpu_seconds[settings->quality],
                              1e-6 * pixels * self->method->gpu_seconds[settings->quality],

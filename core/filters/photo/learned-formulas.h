@@ -70,7 +70,8 @@ photo_fetch (const AcuityImage *image, int x, int y, float color[3])
 }
 
 /* 2 x 2 pixels and their hints make the 16 channels of one pixel of the input. What is hidden, or
- * past the layer's edge, is 0 there, which the networks have learned to look past. */
+ * past the layer's edge, mirrors what shows. Further out it is 0, which the networks have learned to
+ * look past. */
 NETWORK_FORMULA void
 photo_enter (const AcuityPhotoEnd *args, int column, int row)
 {
@@ -84,9 +85,13 @@ photo_enter (const AcuityPhotoEnd *args, int column, int row)
   for (int i = 0; i < 4; i++)
     {
       float color[3] = { 0, 0, 0 };
-      const int shows = photo_fetch (&args->source, 2 * half_x + i % 2 - args->source_x,
-                                     2 * half_y + i / 2 - args->source_y, color);
+      int x = 2 * half_x + i % 2 - args->source_x;
+      int y = 2 * half_y + i / 2 - args->source_y;
+      int shows;
 
+      if (!photo_shows (&args->source, x, y))
+        photo_mirror_hidden (&args->source, &x, &y);
+      shows = photo_fetch (&args->source, x, y, color);
       ACUITY_UNROLL
       for (int c = 0; c < 3; c++)
         color[c] = shows ? photo_squeeze (color[c] * args->exposure) - 0.5F : 0;
@@ -143,7 +148,7 @@ photo_leave (const AcuityPhotoEnd *args, int column, int row)
           const float found
               = network_get (&args->tensor, 4 * plane + y % 2 * 2 + x % 2, x / 2, y / 2);
 
-          noise[plane] = photo_clamp (found / PHOTO_GAIN, -most, most);
+          noise[plane] = args->shares[plane > 0] * photo_clamp (found / PHOTO_GAIN, -most, most);
         }
       photo_from_opponent (noise);
     }

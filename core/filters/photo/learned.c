@@ -1,6 +1,7 @@
 /* The method `learned`: a U-Net at half the size is told how strong the noise is at each pixel's
  * tone, and finds it. */
 #include "core/filters/photo/method.h"
+#include "core/filters/photo/pixel-formulas.h"
 #include "core/lib/network/network.h"
 
 static const AcuityNetwork *
@@ -9,16 +10,25 @@ network_of (const AcuityPhotoSetup *setup)
   return acuity_network_find (setup->quality == ACUITY_PHOTO_BEST ? "photo-best" : "photo-fast");
 }
 
+/* The network half sees through a hint that is too low. So a strength under 1 takes a share of what
+ * it finds. */
 static void
-tell (AcuityPhotoSetup *setup, const AcuityPhotoNoise *noise)
+tell (AcuityPhotoSetup *setup, const AcuityPhotoNoise *measured, const AcuityPhotoSettings *settings)
 {
   /* The network sees grey as three equal channels. */
-  const float gain = noise->planes == 1 ? 3 : 1;
+  const float gain = measured->planes == 1 ? 3 : 1;
+  AcuityPhotoSettings full = *settings;
+  AcuityPhotoNoise noise;
 
+  setup->shares[0] = (float)MIN (settings->luma, 1);
+  setup->shares[1] = measured->planes == 1 ? 0 : (float)MIN (settings->chroma, 1);
+  full.luma = MAX (settings->luma, 1);
+  full.chroma = MAX (settings->chroma, 1);
+  noise = acuity_photo_noise_to_remove (measured, &full);
   for (int tone = 0; tone < PHOTO_TONES; tone++)
     for (gsize plane = 0; plane < 2; plane++)
       {
-        const float *bands = noise->tones[tone].bands[plane];
+        const float *bands = noise.tones[tone].bands[plane];
         float *hints = setup->hints.tones[tone] + 2 * plane;
 
         hints[0] = sqrtf (gain * acuity_photo_pixel_variance (bands));
@@ -30,7 +40,8 @@ static gboolean
 has_noise (const AcuityPhotoSetup *setup)
 {
   for (int tone = 0; tone < PHOTO_TONES; tone++)
-    if (setup->hints.tones[tone][0] > 0 || setup->hints.tones[tone][2] > 0)
+    if (setup->shares[0] * setup->hints.tones[tone][0] > 0
+        || setup->shares[1] * setup->hints.tones[tone][2] > 0)
       return TRUE;
   return FALSE;
 }
@@ -38,7 +49,8 @@ has_noise (const AcuityPhotoSetup *setup)
 static int
 margin (const AcuityPhotoSetup *setup)
 {
-  return 2 * acuity_network_margin (network_of (setup), setup->backend) + 1;
+  return 2 * acuity_network_margin (network_of (setup), setup->backend) + 1
+ + (setup->has_alpha ? PHOTO_MIRROR_REACH : 0);
 }
 
 static gsize
@@ -81,7 +93,7 @@ denoise (const AcuityPhotoSetup *setup, AcuityLane *lane, const AcuityImage *inp
 {
   const AcuityImage result = acuity_lane_image (lane, area.width, area.height, input->planes);
   AcuityPhotoEnd end
-      = { *input, piece.x, piece.y, setup->exposure, setup->hints, .x = area.x, .y = area.y };
+      = { *input, piece.x, piece.y, setup->exposure, setup->hints, .x = area.x, .y = area.y, { setup->shares[0], setup->shares[1] } };
 
   if (has_noise (setup))
     find_noise (setup, lane, area, &end);

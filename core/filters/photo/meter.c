@@ -20,6 +20,7 @@ enum
 typedef struct
 {
   float grey, blocks;
+  float blanks; /* Paper, borders and clipped light say next to nothing of the levels. */
 } Cell;
 
 static const AcuityNetwork *
@@ -37,9 +38,9 @@ acuity_photo_meter_bytes (int width, int height)
 }
 
 static double
-weight_of (double trust, Cell cell)
+weight_of (double trust, double blocks)
 {
-  return (pow (1 + exp (-trust), -3) + 1e-9) * cell.blocks;
+  return (pow (1 + exp (-trust), -3) + 1e-9) * blocks;
 }
 
 static void
@@ -47,13 +48,14 @@ add_cell (AcuityPhotoReading *reading, const double outputs[OUTPUTS], Cell cell)
 {
   const float grey = cell.grey / cell.blocks;
   const double own_tone = photo_tone (grey);
+  const double say = weight_of (outputs[TRUSTS + 2], cell.blocks);
 
   reading->pixels[(int)(own_tone + 0.5)] += cell.blocks * PHOTO_BLOCK_AREA;
-  reading->verdict_weight += weight_of (outputs[TRUSTS + 2], cell);
-  reading->verdict += weight_of (outputs[TRUSTS + 2], cell) * outputs[VERDICT];
+  reading->verdict_weight += say;
+  reading->verdict += say * outputs[VERDICT];
   for (int plane = 0; plane < 2; plane++)
     {
-      const double trust = weight_of (outputs[TRUSTS + plane], cell);
+      const double trust = weight_of (outputs[TRUSTS + plane], cell.blocks - 0.999 * cell.blanks);
       double levels[PHOTO_BANDS];
 
       for (int band = 0; band < PHOTO_BANDS; band++)
@@ -88,6 +90,7 @@ enter (const AcuityTensor *input, const AcuityImage *window, float exposure, Cel
           network_put (input, first, x, y, traits + first);
         cell->grey += traits[PHOTO_TRAIT_GREY];
         cell->blocks += traits[PHOTO_TRAIT_SHOWS];
+        cell->blanks += traits[PHOTO_TRAIT_REPEATS] == 1 ? 1 : 0;
       }
 }
 

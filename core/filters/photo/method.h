@@ -14,8 +14,11 @@ typedef struct
   int width, height; /* Of the layer. */
   float exposure;    /* Brings its values to the scale of the noise's tones. */
 
-  AcuityPhotoHints hints;   /* For `learned`. */
-  AcuityPhotoTables tables; /* For `bm3d`. */
+  /* For `learned`. */
+  AcuityPhotoHints hints;
+  float shares[2];
+  /* For `bm3d`. */
+  AcuityPhotoTables tables;
 } AcuityPhotoSetup;
 
 typedef struct
@@ -26,7 +29,8 @@ typedef struct
   AcuityPadding padding;
 
   /* Sets the method's own part of `setup`. */
-  void (*tell) (AcuityPhotoSetup *setup, const AcuityPhotoNoise *to_remove);
+  void (*tell) (AcuityPhotoSetup *setup, const AcuityPhotoNoise *measured,
+                const AcuityPhotoSettings *settings);
   /* How far past an area its input must reach. */
   int (*margin) (const AcuityPhotoSetup *setup);
   /* For an area of this size. */

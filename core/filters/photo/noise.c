@@ -48,12 +48,33 @@ acuity_photo_noise_summarize (const AcuityPhotoNoise *noise, int plane)
   return summary;
 }
 
+/* A camera's own denoising and JPEG leave slow errors of a few levels, which look like the scene and
+ * so are not measured. They are allowed for as far as the measured noise is smeared. */
+static void
+allow_for_camera (AcuityPhotoSpectrum *spectrum, int planes)
+{
+  static const float blotches[PHOTO_BANDS] = { 2.8F, 2.8F, 0.9F, 0.3F };
+  const float most = 3.0F * 3 / (255 * 255) * (float)planes / 3;
+  float *luma = spectrum->bands[0];
+  const float variance = acuity_photo_pixel_variance (luma) + 1e-20F;
+  const float coarseness = sqrtf ((luma[0] + luma[1]) / 2 / variance);
+  const float more = MIN (variance, most) * CLAMP (2 * (coarseness - 1.3F), 0, 1);
+
+  for (int band = 0; band < PHOTO_BANDS; band++)
+    {
+      luma[band] *= 1 + more / variance;
+      spectrum->bands[1][band] += planes > 1 ? more * blotches[band] : 0;
+    }
+}
+
 AcuityPhotoNoise
 acuity_photo_noise_to_remove (const AcuityPhotoNoise *measured, const AcuityPhotoSettings *settings)
 {
   const double given = ldexp (settings->sigma / 255, measured->stops);
   AcuityPhotoNoise noise = *measured;
 
+  for (int tone = 0; tone < PHOTO_TONES; tone++)
+    allow_for_camera (&noise.tones[tone], noise.planes);
   for (int tone = 0; tone < PHOTO_TONES; tone++)
     for (int plane = 0; plane < MIN (noise.planes, 2); plane++)
       for (int band = 0; band < PHOTO_BANDS; band++)

@@ -90,6 +90,7 @@ typedef struct
   /* For `leave`. */
   AcuityImage greys;
   int x, y; /* The corner of `to` in the layer. */
+  float shares[2]; /* Of the noise in luminance and in colour, that are taken off. */
 } AcuityPhotoEnd;
 
 #define PHOTO_PIXEL_STAGES(STAGE)                                                                  \
