@@ -34,6 +34,15 @@ def turn(traits: Tensor) -> Tensor:
     return traits
 
 
+def cut(traits: Tensor) -> Tensor:
+    """Hides a side of some crops, as a layer's edges do."""
+    side, device = traits.shape[2], traits.device
+    ends = torch.randint(1, 2 * side, (2, *traits.shape[:2], 1, 1), device=device)
+    ends[:, torch.rand(len(traits), device=device) < 0.6] = side
+    steps = torch.arange(side, device=device)
+    return traits * ((steps < ends[0]) & (steps[:, None] < ends[1]))[..., None]
+
+
 def mismatch(found: Tensor, truth: Tensor) -> Tensor:
     """Of luma and of chroma. Less than nothing is as good as nothing."""
     errors = found.where(truth > 0.003, found.relu()) - truth
@@ -77,7 +86,7 @@ def train(weights: list[Tensor], data: list[Tensor], rounds: int, pace: float) -
     for done in range(rounds):
         batches = torch.randperm(len(traits))[: steps * BATCH].view(steps, BATCH)
         for step, chosen in enumerate(batches, done * steps):
-            batch = [turn(traits[chosen]), truth[chosen]]
+            batch = [cut(turn(traits[chosen])), truth[chosen]]
             trainer.learn(batch, pace * min(step / 100, 1, (1 - step / rounds / steps) / 0.8))
             trainer.wait()
         print(f"Round {done + 1}: {trainer.mean_loss:.4f}", flush=True)

@@ -112,14 +112,14 @@ class Cells(NamedTuple):
     trust: Tensor  # In those two, and in the verdict. From 0 to 1.
     verdict: Tensor  # The log odds that the picture has any noise.
     shares: Tensor  # How much of the cell shows.
-    blanks: Tensor  # How much of it is blank, and so says nothing of the levels.
+    blanks: Tensor  # How much of it is blank. That has no noise, but next to no say either.
     tones: Tensor
 
 
 def read_cells(weights: list[Tensor], traits: Tensor) -> Cells:
     inputs = traits.flatten(0, 1).movedim(-1, 1)
     outputs = network.run(LAYERS, weights, inputs).float() * GAIN
-    parts = torch.cat([inputs[:, GREY:], inputs[:, REPEATS, None] == 1], 1).float()
+    parts = torch.cat([inputs[:, GREY:], inputs[:, REPEATS, None] > 0.85], 1).float()
     outputs, means = (
         x.movedim(1, -1).reshape(len(traits), -1, x.shape[1])
         for x in (outputs, functional.avg_pool2d(parts, 2))
@@ -133,10 +133,10 @@ def read_cells(weights: list[Tensor], traits: Tensor) -> Cells:
 
 def pool(cells: Cells) -> tuple[Tensor, Tensor]:
     """Each picture's levels as (tones, luma and chroma, bands), and its verdict."""
-    trust, varied = cells.trust**3 + 1e-9, cells.shares - 0.999 * cells.blanks
-    levels = [
-        photo.by_tone(cells.tones, trust[..., i] * varied, cells.levels[:, :, i]) for i in range(2)
-    ]
+    trust, varied = cells.trust**3 + 1e-9, cells.shares - cells.blanks
+    counted = varied + 1e-3 * cells.blanks
+    own = cells.levels * (varied / (counted + 1e-30))[..., None, None]
+    levels = [photo.by_tone(cells.tones, trust[..., i] * counted, own[:, :, i]) for i in range(2)]
     says = trust[..., 2] * cells.shares
     verdicts = (says * cells.verdict).sum(1) / (says.sum(1) + 1e-30)
     return torch.stack(levels, 2), verdicts

@@ -57,7 +57,7 @@ def tones_of(planes: Tensor, side: int) -> Tensor:
 def by_tone(tones: Tensor, weights: Tensor, values: Tensor) -> Tensor:
     """Weighted means of (pictures, cells, n) values near each tone: (pictures, tones, n)."""
     distances = tones.flatten(1)[:, None] - torch.arange(TONES, device=tones.device)[:, None]
-    nearness = (torch.exp(-0.5 * distances**2) + 0.02 / (1 + distances**2)) * weights[:, None]
+    nearness = (torch.exp(-(distances**2)) + 0.02 / (1 + distances**2)) * weights[:, None]
     return nearness / (nearness.sum(2, True) + 1e-30) @ values
 
 

@@ -6,6 +6,7 @@
 
 #define CELL (2 * PHOTO_BLOCK)
 #define LEVEL (1.0 / 255)
+#define BLANK 0.85F /* Flat, but for one edge. */
 
 /* The network's outputs. The trusts are in luma, in chroma and in the verdict. */
 enum
@@ -20,7 +21,7 @@ enum
 typedef struct
 {
   float grey, blocks;
-  float blanks; /* Paper, borders and clipped light say next to nothing of the levels. */
+  float blanks; /* Paper, borders and clipped light have no noise, but next to no say either. */
 } Cell;
 
 static const AcuityNetwork *
@@ -48,6 +49,8 @@ add_cell (AcuityPhotoReading *reading, const double outputs[OUTPUTS], Cell cell)
 {
   const float grey = cell.grey / cell.blocks;
   const double own_tone = photo_tone (grey);
+  const double varied = cell.blocks - cell.blanks;
+  const double counted = varied + 1e-3 * cell.blanks;
   const double say = weight_of (outputs[TRUSTS + 2], cell.blocks);
 
   reading->pixels[(int)(own_tone + 0.5)] += cell.blocks * PHOTO_BLOCK_AREA;
@@ -55,19 +58,19 @@ add_cell (AcuityPhotoReading *reading, const double outputs[OUTPUTS], Cell cell)
   reading->verdict += say * outputs[VERDICT];
   for (int plane = 0; plane < 2; plane++)
     {
-      const double trust = weight_of (outputs[TRUSTS + plane], cell.blocks - 0.999 * cell.blanks);
+      const double trust = weight_of (outputs[TRUSTS + plane], counted);
       double levels[PHOTO_BANDS];
 
       for (int band = 0; band < PHOTO_BANDS; band++)
         {
           const double level = MIN (outputs[LEVELS + plane * PHOTO_BANDS + band], asinh (255));
 
-          levels[band] = asinh (sinh (level) * photo_narrowing (grey));
+          levels[band] = asinh (sinh (level) * photo_narrowing (grey)) * varied / counted;
         }
       for (int tone = 0; tone < PHOTO_TONES; tone++)
         {
           const double squared = (own_tone - tone) * (own_tone - tone);
-          const double weight = trust * (exp (-0.5 * squared) + 0.02 / (1 + squared));
+          const double weight = trust * (exp (-squared) + 0.02 / (1 + squared));
 
           reading->weights[tone][plane] += weight;
           for (int band = 0; band < PHOTO_BANDS; band++)
@@ -90,7 +93,7 @@ enter (const AcuityTensor *input, const AcuityImage *window, float exposure, Cel
           network_put (input, first, x, y, traits + first);
         cell->grey += traits[PHOTO_TRAIT_GREY];
         cell->blocks += traits[PHOTO_TRAIT_SHOWS];
-        cell->blanks += traits[PHOTO_TRAIT_REPEATS] == 1 ? 1 : 0;
+        cell->blanks += traits[PHOTO_TRAIT_REPEATS] > BLANK ? 1 : 0;
       }
 }
 

@@ -65,7 +65,7 @@ stops_for (const Part *all, const AcuityFormat *format)
   const double usual = all->lit > 0 ? all->logarithms / all->lit : 0;
 
   if (usual > 0.25)
-    return -(int)ceil (usual) - 1;
+    return -(int)ceil (usual + 0.5);
   if (usual < -5 && format->pixel_bytes > format->channels)
     return (int)MIN (-3 - floor (usual), MOST_STOPS);
   return 0;
