@@ -27,7 +27,8 @@ static const struct
 };
 
 static void
-tell (AcuityPhotoSetup *setup, const AcuityPhotoNoise *measured, const AcuityPhotoSettings *settings)
+tell (AcuityPhotoSetup *setup, const AcuityPhotoNoise *measured,
+      const AcuityPhotoSettings *settings)
 {
   const AcuityPhotoNoise noise = acuity_photo_noise_to_remove (measured, settings);
 

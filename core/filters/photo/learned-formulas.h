@@ -6,7 +6,7 @@
 
 #define PHOTO_GAIN 4.0F  /* From values to the networks' units. */
 #define PHOTO_REACH 8.0F /* No pixel changes by more deviations than this. */
-#define PHOTO_STEEPEST 8.0F
+#define PHOTO_STEEPEST 4.0F
 
 /* Light past 2 or under -1 is put on a logarithmic scale, so that no layer overflows. */
 ACUITY_FORMULA float
@@ -70,8 +70,8 @@ photo_fetch (const AcuityImage *image, int x, int y, float color[3])
 }
 
 /* 2 x 2 pixels and their hints make the 16 channels of one pixel of the input. What is hidden, or
- * past the layer's edge, mirrors what shows. Further out it is 0, which the networks have learned to
- * look past. */
+ * past the layer's edge, mirrors what shows. Further out it is 0, which the networks have learned
+ * to look past. */
 NETWORK_FORMULA void
 photo_enter (const AcuityPhotoEnd *args, int column, int row)
 {

@@ -13,7 +13,8 @@ network_of (const AcuityPhotoSetup *setup)
 /* The network half sees through a hint that is too low. So a strength under 1 takes a share of what
  * it finds. */
 static void
-tell (AcuityPhotoSetup *setup, const AcuityPhotoNoise *measured, const AcuityPhotoSettings *settings)
+tell (AcuityPhotoSetup *setup, const AcuityPhotoNoise *measured,
+      const AcuityPhotoSettings *settings)
 {
   /* The network sees grey as three equal channels. */
   const float gain = measured->planes == 1 ? 3 : 1;
@@ -50,7 +51,7 @@ static int
 margin (const AcuityPhotoSetup *setup)
 {
   return 2 * acuity_network_margin (network_of (setup), setup->backend) + 1
- + (setup->has_alpha ? PHOTO_MIRROR_REACH : 0);
+         + (setup->has_alpha ? PHOTO_MIRROR_REACH : 0);
 }
 
 static gsize
@@ -93,7 +94,8 @@ denoise (const AcuityPhotoSetup *setup, AcuityLane *lane, const AcuityImage *inp
 {
   const AcuityImage result = acuity_lane_image (lane, area.width, area.height, input->planes);
   AcuityPhotoEnd end
-      = { *input, piece.x, piece.y, setup->exposure, setup->hints, .x = area.x, .y = area.y, { setup->shares[0], setup->shares[1] } };
+      = { *input,       piece.x,     piece.y,     setup->exposure,
+          setup->hints, .x = area.x, .y = area.y, { setup->shares[0], setup->shares[1] } };
 
   if (has_noise (setup))
     find_noise (setup, lane, area, &end);

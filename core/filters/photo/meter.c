@@ -101,7 +101,8 @@ void
 acuity_photo_meter_read (AcuityLane *lane, const AcuityImage *window, float exposure,
                          AcuityPhotoReading *reading)
 {
-  const int columns = acuity_round_up (acuity_divide_up (window->width, CELL), network ()->unit / 2);
+  const int columns
+      = acuity_round_up (acuity_divide_up (window->width, CELL), network ()->unit / 2);
   const int rows = acuity_round_up (acuity_divide_up (window->height, CELL), network ()->unit / 2);
   g_autofree Cell *cells = g_new0 (Cell, (gsize)columns * rows);
   AcuityNetworkPass pass;
@@ -117,7 +118,8 @@ acuity_photo_meter_read (AcuityLane *lane, const AcuityImage *window, float expo
       double outputs[OUTPUTS];
 
       for (int channel = 0; channel < OUTPUTS; channel++)
-        outputs[channel] = PHOTO_GAIN * network_get (&pass.output, channel, i % columns, i / columns);
+        outputs[channel]
+            = PHOTO_GAIN * network_get (&pass.output, channel, i % columns, i / columns);
       if (cells[i].blocks > 0)
         add_cell (reading, outputs, cells[i]);
     }

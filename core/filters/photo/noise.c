@@ -48,12 +48,12 @@ acuity_photo_noise_summarize (const AcuityPhotoNoise *noise, int plane)
   return summary;
 }
 
-/* A camera's own denoising and JPEG leave slow errors of a few levels, which look like the scene and
- * so are not measured. They are allowed for as far as the measured noise is smeared. */
+/* A camera's own denoising and JPEG leave slow errors of a few levels, which look like the scene
+ * and so are not measured. They are allowed for as far as the measured noise is smeared. */
 static void
 allow_for_camera (AcuityPhotoSpectrum *spectrum, int planes)
 {
-  static const float blotches[PHOTO_BANDS] = { 2.8F, 2.8F, 0.9F, 0.3F };
+  static const float blotches[PHOTO_BANDS] = { 5, 5, 1.6F, 0.5F };
   const float most = 3.0F * 3 / (255 * 255) * (float)planes / 3;
   float *luma = spectrum->bands[0];
   const float variance = acuity_photo_pixel_variance (luma) + 1e-20F;
@@ -63,7 +63,8 @@ allow_for_camera (AcuityPhotoSpectrum *spectrum, int planes)
   for (int band = 0; band < PHOTO_BANDS; band++)
     {
       luma[band] *= 1 + more / variance;
-      spectrum->bands[1][band] += planes > 1 ? more * blotches[band] : 0;
+      if (planes > 1)
+        spectrum->bands[1][band] = MAX (spectrum->bands[1][band], more * blotches[band]);
     }
 }
 

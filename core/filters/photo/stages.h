@@ -89,7 +89,7 @@ typedef struct
   AcuityImage to;
   /* For `leave`. */
   AcuityImage greys;
-  int x, y; /* The corner of `to` in the layer. */
+  int x, y;        /* The corner of `to` in the layer. */
   float shares[2]; /* Of the noise in luminance and in colour, that are taken off. */
 } AcuityPhotoEnd;
 
