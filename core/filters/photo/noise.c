@@ -53,7 +53,7 @@ acuity_photo_noise_summarize (const AcuityPhotoNoise *noise, int plane)
 static void
 allow_for_camera (AcuityPhotoSpectrum *spectrum, int planes)
 {
-  static const float blotches[PHOTO_BANDS] = { 5, 5, 1.6F, 0.5F };
+  static const float blotches[PHOTO_BANDS] = { 2.5F, 2.5F, 0.8F, 0.25F };
   const float most = 3.0F * 3 / (255 * 255) * (float)planes / 3;
   float *luma = spectrum->bands[0];
   const float variance = acuity_photo_pixel_variance (luma) + 1e-20F;
@@ -62,7 +62,7 @@ allow_for_camera (AcuityPhotoSpectrum *spectrum, int planes)
 
   for (int band = 0; band < PHOTO_BANDS; band++)
     {
-      luma[band] *= 1 + more / variance;
+      luma[band] *= 1 + 1.75F * more / variance;
       if (planes > 1)
         spectrum->bands[1][band] = MAX (spectrum->bands[1][band], more * blotches[band]);
     }
