@@ -62,7 +62,9 @@ def test_beats_non_local_means_told_the_noise(gimp, device, rng, method):
         least = max(psnr(peer / 255, truth) for peer in peers) + 0.5
         assert scores[f"best{sigma}"] > least
         # BM3D's two efforts are one algorithm, but the small network has an eighth of the weights.
-        assert scores[f"fast{sigma}"] > (scores[f"best{sigma}"] - 0.6 if method == "bm3d" else least)
+        assert scores[f"fast{sigma}"] > (
+            scores[f"best{sigma}"] - 0.6 if method == "bm3d" else least
+        )
     assert scores["best25"] > scores["told"] - 0.15
     assert_array_equal(results["again"], results["best25"])
 
@@ -150,7 +152,9 @@ def test_the_network_is_the_default_and_the_better(gimp, device, rng):
     results = denoise_each(gimp, {n: (noisy, {**s, "device": device}) for n, s in ways.items()})
     assert_array_equal(results["default"], results["learned"])
     assert psnr(results["learned"], truth) > psnr(results["bm3d"], truth) + 0.5
-    removed, back = ((x - results["learned"]).mean(axis=2) for x in (noisy / 255, results["grainy"]))
+    removed, back = (
+        (x - results["learned"]).mean(axis=2) for x in (noisy / 255, results["grainy"])
+    )
     assert np.sum(back * removed) / np.sum(removed**2) == pytest.approx(0.4, abs=0.05)
 
 

@@ -13,8 +13,8 @@ from training import command, network
 from training.photo import model
 from training.photo.samples import make_samples
 from training.pictures import Pictures
-from training.trainer import Trainer
 from training.tools import often, uniform
+from training.trainer import Trainer
 
 DAMPING = 0.15
 SHARES = 0.5, 0.32, 0.08  # Of white noise, a camera's and grain. The rest is clean.
