@@ -83,16 +83,22 @@ look_up (const float *decode, const guint8 *codes)
 static void
 take_means (const AcuityStackBytes *args, const guint8 *runs, float *values)
 {
-  AcuityVector sums[4] = { 0 };
+  /* Not an array, which GCC's AddressSanitizer misaligns for AVX-512. */
+  AcuityVector a = { 0 }, b = { 0 }, c = { 0 }, d = { 0 };
+  AcuityVector *means = (AcuityVector *)values;
+  const gsize part = ACUITY_LANES;
 
-  for (int i = 0; i < args->count; i++)
+  for (int i = 0; i < args->count; i++, runs += RUN_BYTES)
     {
-      ACUITY_UNROLL
-      for (gsize part = 0; part < 4; part++)
-        sums[part] += look_up (args->decode, runs + i * RUN_BYTES + part * ACUITY_LANES);
+      a += look_up (args->decode, runs);
+      b += look_up (args->decode, runs + part);
+      c += look_up (args->decode, runs + 2 * part);
+      d += look_up (args->decode, runs + 3 * part);
     }
-  for (gsize part = 0; part < 4; part++)
-    ((AcuityVector *)values)[part] = sums[part] / (float)args->count;
+  means[0] = a / (float)args->count;
+  means[1] = b / (float)args->count;
+  means[2] = c / (float)args->count;
+  means[3] = d / (float)args->count;
 }
 
 /* The code that has `rank` others before it: the highest that no more than so many lie under. */

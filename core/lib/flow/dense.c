@@ -55,10 +55,11 @@ list_choices (const Dense *dense, int left, int top, Choices *choices)
   choices->count = 0;
   for (int k = 0; k < (grid->is_calm ? 1 : 25) && choices->count < MOST_CHOICES; k++)
     {
-      const int other_x = x + steps[k % 5];
-      const int other_y = y + steps[k / 5];
+      const int across = steps[k % 5], down = steps[k / 5];
+      const int other_x = x + across;
+      const int other_y = y + down;
       const int other = other_y * grid->width + other_x;
-      const float slope = SLOPE * (steps[k % 5] * steps[k % 5] + steps[k / 5] * steps[k / 5]);
+      const float slope = SLOPE * (float)(across * across + down * down);
       gboolean is_new
           = acuity_nodes_hold (grid, other_x, other_y) && (k == 0 || !grid->nodes[other].is_lost);
 

@@ -156,7 +156,7 @@ test_no_flow_in_any_size (void)
 
       g_assert_null (field.nudges);
       field = find_flow (sizes[i][0], sizes[i][1], FALSE, (AcuityFlowSettings){ 2, 500 }, 2);
-      g_assert_cmpint (field.held.width * field.held.height, <=, 500);
+      g_assert_cmpint ((gint64)field.held.width * field.held.height, <=, 500);
       g_assert_cmpfloat (acuity_field_reach (&field), <, 0.05);
       acuity_field_clear (&field);
     }
@@ -183,7 +183,7 @@ test_bend_takes_only_what_is_there (void)
           pairs[i].from.y += g_random_double_range (-0.1, 0.1);
         }
       bend = acuity_bend_fit (pairs, 200, &identity);
-      g_assert_cmpint (bend.degree, ==, 2 * strength);
+      g_assert_cmpint (bend.degree, ==, (gint64)2 * strength);
       g_assert_cmpfloat_with_epsilon (acuity_bend_at (&bend, (AcuityPoint){ 700, 500 }).x,
                                       strength * 3.5, 0.05);
     }

@@ -76,6 +76,7 @@ series_stack (const Series *series, AcuityStackSettings settings, const AcuityBa
   AcuityLayer layers[SERIES_MAX][2];
   g_auto (AcuityJob) usual = ACUITY_JOB_INIT (2);
   g_autoptr (GError) error = NULL;
+  g_auto (AcuityTask) task = { 0 };
 
   job = job ? job : &usual;
   for (int i = 0; i < series->count; i++)
@@ -90,12 +91,12 @@ series_stack (const Series *series, AcuityStackSettings settings, const AcuityBa
       layers[i][1] = (AcuityLayer){ frame->mask ? &surfaces[i][1] : NULL, babl_format ("Y float") };
     }
   job->backend = backend;
-  acuity_run (&(AcuityTask){ &acuity_stack_filter,
-                             &settings,
-                             (const AcuityLayer *)layers,
-                             2 * series->count,
-                             { &sink, format_for (result, settings.mode) } },
-              job, &error);
+  task = (AcuityTask){ &acuity_stack_filter,
+                       &settings,
+                       (const AcuityLayer *)layers,
+                       2 * series->count,
+                       { &sink, format_for (result, settings.mode) } };
+  acuity_run (&task, job, &error);
   g_assert_no_error (error);
   g_assert_null (usual.notice);
   return result;

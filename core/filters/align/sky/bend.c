@@ -30,7 +30,7 @@ find_powers (const AcuityBend *bend, AcuityPoint at, double powers[ACUITY_MOST_U
 AcuityPoint
 acuity_bend_at (const AcuityBend *bend, AcuityPoint at)
 {
-  double powers[ACUITY_MOST_UNKNOWNS];
+  double powers[ACUITY_MOST_UNKNOWNS] = { 0 };
   AcuityPoint sum = { 0, 0 };
 
   if (bend->degree == 0)

@@ -58,7 +58,7 @@ list_triangles (AcuityStarList list)
 
   for (const AcuityStar *star = list.stars; star < list.stars + list.count; star++)
     {
-      AcuityPoint near[NEIGHBOURS];
+      AcuityPoint near[NEIGHBOURS] = { { 0 } };
       double last = 0;
 
       for (int n = 0; n < MIN (NEIGHBOURS, list.count - 1); n++)

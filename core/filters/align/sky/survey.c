@@ -260,7 +260,7 @@ measure_roughness (int start, int end, gpointer data)
           const int x = index % survey->columns * BLOCK + (int)i % (BLOCK / LAG) * LAG;
           const int y = index / survey->columns * BLOCK + (int)i / (BLOCK / LAG) * LAG;
 
-          samples[i] = i >= (BLOCK / LAG) * (BLOCK / LAG)
+          samples[i] = (int)i >= (BLOCK / LAG) * (BLOCK / LAG)
                            ? INFINITY
                            : fmaxf (curvature_at (study, x, y), 4 * LEAST_SPREAD);
         }
