@@ -111,14 +111,44 @@ photo_enter (const AcuityPhotoEnd *args, int column, int row)
   network_put (&args->tensor, 0, half_x, half_y, values);
 }
 
-/* From a change of the squeezed value to one of the value. In the brightest lights the noise is
- * lost in the network's rounding, so there the change fades. */
+/* How far a value lies from the mean of those around it that are within `reach`. */
 ACUITY_FORMULA float
-photo_widening (float value)
+photo_stray (const AcuityImage *image, int c, int x, int y, float value, float reach)
 {
-  const float slope = value > 2 ? value - 1 : value < -1 ? -value : 1;
+  float sum = 0;
+  float count = 0;
 
-  return slope > PHOTO_STEEPEST ? PHOTO_STEEPEST * PHOTO_STEEPEST / slope : slope;
+  ACUITY_NO_UNROLL
+  for (int i = 0; i < 25; i++)
+    {
+      const int u = x + i % 5 - 2;
+      const int v = y + i / 5 - 2;
+      const float step = photo_shows (image, u, v) ? value - photo_straight (image, c, u, v) : NAN;
+
+      sum += fabsf (step) <= reach ? step : 0;
+      count += fabsf (step) <= reach ? 1 : 0;
+    }
+  return sum / count;
+}
+
+/* From the noise in a squeezed value to that in the value. In the brightest lights it is lost in
+ * the network's rounding, so there a plain mean of like neighbours takes over. */
+ACUITY_FORMULA float
+photo_widen (const AcuityPhotoEnd *args, int c, int x, int y, float value, float noise,
+             float deviation)
+{
+  const float light = value * args->exposure;
+  const float slope = light > 2 ? light - 1 : light < -1 ? -light : 1;
+  const float trust = PHOTO_STEEPEST * PHOTO_STEEPEST / (slope * slope);
+  const float share
+      = args->source.planes < 3 ? args->shares[0] : fminf (args->shares[0], args->shares[1]);
+
+  noise *= slope / args->exposure;
+  if (slope <= PHOTO_STEEPEST)
+    return noise;
+  return trust * noise
+         + (1 - trust) * share
+               * photo_stray (&args->source, c, x, y, value, 4 * deviation / args->exposure);
 }
 
 NETWORK_FORMULA void
@@ -128,19 +158,20 @@ photo_leave (const AcuityPhotoEnd *args, int column, int row)
   const int y = args->y + row;
   const int from_x = x - args->source_x;
   const int from_y = y - args->source_y;
-  const float scale = 1 / args->exposure;
+  float deviation = 0;
   float noise[3] = { 0, 0, 0 };
   float color[3];
   const int is_cleaned = args->tensor.data && photo_fetch (&args->source, from_x, from_y, color);
 
   if (is_cleaned)
     {
+      const float grey
+          = acuity_row (&args->greys, 0, y / 2 - args->tensor.rect.y)[x / 2 - args->tensor.rect.x];
       float hints[PHOTO_HINTS];
 
-      photo_hints_at (
-          &args->hints,
-          acuity_row (&args->greys, 0, y / 2 - args->tensor.rect.y)[x / 2 - args->tensor.rect.x],
-          hints);
+      photo_hints_at (&args->hints, grey, hints);
+      deviation
+          = sqrtf ((hints[0] * hints[0] + 2 * hints[2] * hints[2]) / 3) * photo_narrowing (grey);
       ACUITY_UNROLL
       for (int plane = 0; plane < 3; plane++)
         {
@@ -156,8 +187,9 @@ photo_leave (const AcuityPhotoEnd *args, int column, int row)
   for (int c = 0; c < 3; c++)
     if (c < acuity_color_channels (args->to.planes))
       acuity_row (&args->to, c, row)[column]
-          = is_cleaned ? color[c] - noise[c] * photo_widening (color[c] * args->exposure) * scale
-                       : photo_straight (&args->source, c, from_x, from_y);
+          = is_cleaned
+                ? color[c] - photo_widen (args, c, from_x, from_y, color[c], noise[c], deviation)
+                : photo_straight (&args->source, c, from_x, from_y);
   if (acuity_has_alpha (args->to.planes))
     acuity_row (&args->to, args->to.planes - 1, row)[column]
         = photo_alpha (&args->source, from_x, from_y);

@@ -52,29 +52,31 @@ add_cell (AcuityPhotoReading *reading, const double outputs[OUTPUTS], Cell cell)
   const double varied = cell.blocks - cell.blanks;
   const double counted = varied + 1e-3 * cell.blanks;
   const double say = weight_of (outputs[TRUSTS + 2], cell.blocks);
+  const double narrowing = photo_narrowing (grey);
+  double nearness[PHOTO_TONES];
 
   reading->pixels[(int)(own_tone + 0.5)] += cell.blocks * PHOTO_BLOCK_AREA;
   reading->verdict_weight += say;
   reading->verdict += say * outputs[VERDICT];
+  for (int tone = 0; tone < PHOTO_TONES; tone++)
+    {
+      const double squared = (own_tone - tone) * (own_tone - tone);
+
+      nearness[tone] = exp (-squared) + 0.02 / (1 + squared);
+    }
   for (int plane = 0; plane < 2; plane++)
     {
       const double trust = weight_of (outputs[TRUSTS + plane], counted);
-      double levels[PHOTO_BANDS];
 
+      for (int tone = 0; tone < PHOTO_TONES; tone++)
+        reading->weights[tone][plane] += trust * nearness[tone];
       for (int band = 0; band < PHOTO_BANDS; band++)
         {
-          const double level = MIN (outputs[LEVELS + plane * PHOTO_BANDS + band], asinh (255));
+          const double found = MIN (outputs[LEVELS + plane * PHOTO_BANDS + band], asinh (255));
+          const double level = asinh (sinh (found) * narrowing) * varied / counted;
 
-          levels[band] = asinh (sinh (level) * photo_narrowing (grey)) * varied / counted;
-        }
-      for (int tone = 0; tone < PHOTO_TONES; tone++)
-        {
-          const double squared = (own_tone - tone) * (own_tone - tone);
-          const double weight = trust * (exp (-squared) + 0.02 / (1 + squared));
-
-          reading->weights[tone][plane] += weight;
-          for (int band = 0; band < PHOTO_BANDS; band++)
-            reading->levels[tone][plane][band] += weight * levels[band];
+          for (int tone = 0; tone < PHOTO_TONES; tone++)
+            reading->levels[tone][plane][band] += trust * nearness[tone] * level;
         }
     }
 }

@@ -135,7 +135,8 @@ transform (Block *block)
 static void
 find_spectra (const Block *block, float *traits)
 {
-  Mean means[PHOTO_TRAIT_BUMPS_1] = { { 0 } }, with_red = { 0 }, with_purple = { 0 };
+  Mean means[PHOTO_TRAIT_BUMPS_1] = { { 0 } }, energy = { 0 }, with_red = { 0 },
+       with_purple = { 0 };
 
   for (int i = 1; i < AREA; i++)
     {
@@ -150,7 +151,7 @@ find_spectra (const Block *block, float *traits)
       if (u > 2 * v || v > 2 * u)
         add (&means[u > v ? PHOTO_TRAIT_ACROSS : PHOTO_TRAIT_DOWN], luma * luma);
       add (&means[PHOTO_TRAIT_RED], red * red);
-      add (&means[PHOTO_TRAIT_FOLLOWS], luma * luma);
+      add (&energy, luma * luma);
       add (&with_red, luma * red);
       add (&with_purple, luma * purple);
       add (&means[band < FIRST_FINE_BAND ? PHOTO_TRAIT_TYPICAL_MIDDLE : PHOTO_TRAIT_TYPICAL_FINE],
@@ -158,9 +159,10 @@ find_spectra (const Block *block, float *traits)
       add (&means[PHOTO_TRAIT_TYPICAL_CHROMA], (fabsf (red) + fabsf (purple)) / 2);
     }
   for (int i = 0; i < PHOTO_TRAIT_BUMPS_1; i++)
-    traits[i] = i <= PHOTO_TRAIT_FOLLOWS ? sqrtf (mean_of (means[i])) : mean_of (means[i]);
+    if (i != PHOTO_TRAIT_FOLLOWS)
+      traits[i] = i < PHOTO_TRAIT_FOLLOWS ? sqrtf (mean_of (means[i])) : mean_of (means[i]);
   traits[PHOTO_TRAIT_FOLLOWS] = hypotf (mean_of (with_red), mean_of (with_purple))
-                                / hypotf (traits[PHOTO_TRAIT_FOLLOWS], 1e-6F);
+                                / hypotf (sqrtf (mean_of (energy)), 1e-6F);
   traits[PHOTO_TRAIT_SATURATION] = hypotf (block->planes[1][0], block->planes[2][0]) / SIDE;
   traits[PHOTO_TRAIT_GREY] = block->planes[0][0] * PHOTO_ROOT_THIRD / SIDE;
 }

@@ -93,9 +93,6 @@ check_extreme_values (const AcuityBackend *backend, AcuityPhotoMethodChoice meth
   /* Where a block has no like, as at a corner, its noise stays. */
   assert_pictures_match (result, scene, 5 * 5 * LEVEL, 0);
   *picture_at (result, 50, 20) = *picture_at (scene, 50, 20) = 0;
-  /* Noise of a two-thousandth of the light is finer than the network resolves, so it stays. */
-  for (int i = 0; i < 20 * 20 && method == ACUITY_PHOTO_LEARNED; i++)
-    *picture_at (scene, 5 + i % 20, 5 + i / 20) = *picture_at (noisy, 5 + i % 20, 5 + i / 20);
   g_assert_cmpfloat (rms_error (result, scene), <, 1.5 * LEVEL);
 }
 

@@ -54,6 +54,7 @@ main (int argc, char **argv)
   int lanes;
 
   g_assert_no_error (owner->error);
+  work.setup.shares[0] = work.setup.shares[1] = 1;
   work.picture = picture_upload (owner, picture);
   owner->backend->wait (owner);
   /* A run holds only its tiles of the picture, so the whole one is not counted. */
