@@ -1,5 +1,6 @@
-/* A network is a list of convolutions between numbered slots, of which slot 0 holds the input.
- * Every layer takes what lies outside the picture to be 0. */
+/* A network is a list of convolutions between numbered slots, of which slot 0 holds the input. A
+ * layer may read a second input of the same size from the last slot. Every layer takes what lies
+ * outside the picture to be 0. */
 #pragma once
 
 #include "core/lane.h"
@@ -7,6 +8,7 @@
 
 #define NETWORK_MAX_LAYERS 64
 #define NETWORK_MAX_SLOTS 8
+#define NETWORK_ASIDE (NETWORK_MAX_SLOTS - 1)
 
 typedef struct
 {
@@ -20,8 +22,9 @@ void acuity_network_init (AcuityNetwork *network, gconstpointer file);
 /* One of the folder `weights`. */
 const AcuityNetwork *acuity_network_find (const char *name);
 
-/* How far past an area its input may reach, for an output of the input's size. */
+/* How far past an area each input may reach, for an output of the input's size. */
 int acuity_network_margin (const AcuityNetwork *network, const AcuityBackend *backend);
+int acuity_network_aside_margin (const AcuityNetwork *network, const AcuityBackend *backend);
 /* What a pass takes at most, for an output of this size. */
 gsize acuity_network_scratch_bytes (const AcuityNetwork *network, const AcuityBackend *backend,
                                     int width, int height, int threads);
@@ -32,13 +35,13 @@ typedef struct
 {
   const AcuityNetwork *network;
   AcuityLane *lane;
-  AcuityTensor input, output;
+  AcuityTensor input, aside, output;
   AcuityNetworkStep steps[NETWORK_MAX_LAYERS];
   void *spare;
 } AcuityNetworkPass;
 
 /* Takes the scratch for `area` of the output, in a picture whose input has this size. The caller
- * then fills all of `input`, unless the lane has failed. */
+ * then fills all of `input` and `aside`, unless the lane has failed. */
 void acuity_network_begin (AcuityNetworkPass *pass, const AcuityNetwork *network, AcuityLane *lane,
                            int width, int height, AcuityRect area);
 /* Fills `output`, and spoils `input`. */

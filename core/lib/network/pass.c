@@ -32,7 +32,7 @@ needs (const AcuityNetworkStages *stages, const AcuityNetworkLayer *layer, Acuit
   return area;
 }
 
-/* Sets the steps' rectangles, and the input's. */
+/* Sets the steps' rectangles, and the inputs'. */
 static void
 find_areas (AcuityNetworkPass *pass, const AcuityNetworkStages *stages, int width, int height,
             AcuityRect area)
@@ -54,6 +54,8 @@ find_areas (AcuityNetworkPass *pass, const AcuityNetworkStages *stages, int widt
       if (!(layer->flags & NETWORK_ADD))
         wanted[layer->target] = (AcuityRect){ 0 };
       *source = source->width > 0 ? acuity_rect_unite (*source, step->known) : step->known;
+      if (layer->source == NETWORK_ASIDE)
+        pass->aside = (AcuityTensor){ NULL, *source, layer->inputs };
     }
   pass->input = (AcuityTensor){ NULL, wanted[0], network->layers->inputs };
 }
@@ -69,8 +71,11 @@ static void
 lay_out (const AcuityNetworkPass *pass, const AcuityNetworkStages *stages, int threads,
          gsize starts[NETWORK_MAX_SLOTS + 2])
 {
-  gsize sizes[NETWORK_MAX_SLOTS + 1]
-      = { tensor_bytes (stages, pass->input.rect, pass->input.channels) };
+  gsize sizes[NETWORK_MAX_SLOTS + 1] = {
+    tensor_bytes (stages, pass->input.rect, pass->input.channels), [NETWORK_ASIDE] = tensor_bytes (
+                                                                       stages, pass->aside.rect,
+                                                                       pass->aside.channels)
+  };
 
   for (int i = 0; i < pass->network->n_layers; i++)
     {
@@ -93,8 +98,8 @@ period (const AcuityNetwork *network)
   return MAX (2 * network->unit, 8);
 }
 
-int
-acuity_network_margin (const AcuityNetwork *network, const AcuityBackend *backend)
+static int
+margin_of (const AcuityNetwork *network, const AcuityBackend *backend, gboolean is_aside)
 {
   AcuityNetworkPass pass = { network };
   int margin = 0;
@@ -104,9 +109,21 @@ acuity_network_margin (const AcuityNetwork *network, const AcuityBackend *backen
     {
       find_areas (&pass, acuity_network_stages (backend), 2 * FAR, 2 * FAR,
                   (AcuityRect){ at, at, 1, 1 });
-      margin = MAX (margin, at - pass.input.rect.x);
+      margin = MAX (margin, at - (is_aside ? pass.aside : pass.input).rect.x);
     }
   return margin;
+}
+
+int
+acuity_network_margin (const AcuityNetwork *network, const AcuityBackend *backend)
+{
+  return margin_of (network, backend, FALSE);
+}
+
+int
+acuity_network_aside_margin (const AcuityNetwork *network, const AcuityBackend *backend)
+{
+  return margin_of (network, backend, TRUE);
 }
 
 gsize
@@ -141,7 +158,9 @@ acuity_network_begin (AcuityNetworkPass *pass, const AcuityNetwork *network, Acu
     return;
   pass->spare = memory + starts[NETWORK_MAX_SLOTS];
   pass->input.data = memory;
+  pass->aside.data = memory + starts[NETWORK_ASIDE];
   slots[0] = pass->input;
+  slots[NETWORK_ASIDE] = pass->aside;
   for (AcuityNetworkStep *step = pass->steps; step < pass->steps + network->n_layers; step++)
     {
       const int target = step->layer.target;

@@ -115,7 +115,7 @@ static Picture *
 reference (const AcuityNetwork *network, const Picture *input)
 {
   g_autoptr (GPtrArray) made = g_ptr_array_new_with_free_func ((GDestroyNotify)picture_free);
-  const Picture *slots[NETWORK_MAX_SLOTS] = { input };
+  const Picture *slots[NETWORK_MAX_SLOTS] = { input, [NETWORK_ASIDE] = input };
 
   for (int i = 0; i < network->n_layers; i++)
     {
@@ -175,9 +175,9 @@ picture_index (const AcuityTensor *tensor, gsize index, gsize group, const Pictu
 }
 
 static void
-put_input (AcuityNetworkPass *pass, const Input *input)
+put_input (AcuityNetworkPass *pass, int slot, const Input *input)
 {
-  const AcuityTensor *tensor = &pass->input;
+  const AcuityTensor *tensor = slot ? &pass->aside : &pass->input;
   const gsize count = value_count (tensor);
   g_autofree guint16 *halves = g_new (guint16, count);
   gpointer uploaded;
@@ -194,9 +194,9 @@ put_input (AcuityNetworkPass *pass, const Input *input)
   uploaded = acuity_cuda_upload (pass->lane, halves, count * sizeof *halves);
   for (int i = 0; i < pass->network->n_layers; i++)
     {
-      if (pass->steps[i].layer.source == 0)
+      if (pass->steps[i].layer.source == slot)
         pass->steps[i].from.data = uploaded;
-      if (pass->steps[i].layer.target == 0)
+      if (pass->steps[i].layer.target == slot)
         break;
     }
 }
@@ -214,7 +214,9 @@ run_engine (const AcuityNetwork *network, const AcuityBackend *backend, const In
   lane->threads = threads;
   acuity_network_begin (&pass, network, lane, input->picture->width, input->picture->height, area);
   g_assert_cmpuint (acuity_lane_mark (lane), ==, 1);
-  put_input (&pass, input);
+  put_input (&pass, 0, input);
+  if (pass.aside.channels > 0)
+    put_input (&pass, NETWORK_ASIDE, input);
   acuity_network_run (&pass);
   halves = g_new0 (guint16, value_count (output));
   if (backend->is_gpu)
@@ -350,6 +352,25 @@ test_margins (const AcuityBackend *backend)
   g_assert_cmpint (widest, ==, margin);
 }
 
+/* Both inputs get the same picture, each in its own rectangle. */
+static void
+test_aside (const AcuityBackend *backend)
+{
+  static const Record records[] = { { WIDE, 0, 0, 1, 16, 32 },
+                                    { WIDE, RELU, 1, 2, 32, 32 },
+                                    { WIDE, ADD, NETWORK_ASIDE, 2, 16, 32 },
+                                    { WIDE, 0, 2, 1, 32, 16 } };
+  g_autoptr (GByteArray) file = file_new (records, G_N_ELEMENTS (records));
+  AcuityNetwork network;
+
+  acuity_network_init (&network, file->data);
+  check_network (backend, &network, 21, 18);
+  g_assert_cmpint (acuity_network_aside_margin (&network, backend), >=, 2);
+  g_assert_cmpint (acuity_network_aside_margin (&network, backend), <,
+                   acuity_network_margin (&network, backend));
+  acuity_memory_give_back ();
+}
+
 static void
 test_no_overflow (const AcuityBackend *backend)
 {
@@ -388,6 +409,7 @@ main (int argc, char **argv)
   tests_add_for_backends ("u-net", test_u_net);
   tests_add_for_backends ("areas", test_areas);
   tests_add_for_backends ("margins", test_margins);
+  tests_add_for_backends ("aside", test_aside);
   tests_add_for_backends ("no-overflow", test_no_overflow);
   tests_add_for_backends ("weights-are-kept", test_weights_are_kept);
   return g_test_run ();
