@@ -20,14 +20,22 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def begin(options: argparse.Namespace) -> Pictures:
+def photos(options: argparse.Namespace) -> list[Path]:
     paths = sorted(p for p in options.photos.rglob("*") if p.suffix.lower() in (".png", ".jpg"))
     print(f"{len(paths)} photos", flush=True)
-    pictures = Pictures(paths, options.seed, options.device)
+    return paths
+
+
+def set_up(options: argparse.Namespace) -> None:
     random.seed(options.seed)
     torch.manual_seed(options.seed)
     torch.backends.cudnn.benchmark = True
     torch.set_float32_matmul_precision("high")
     torch.set_flush_denormal(True)
     options.results.mkdir(parents=True, exist_ok=True)
+
+
+def begin(options: argparse.Namespace) -> Pictures:
+    pictures = Pictures(photos(options), options.seed, options.device)
+    set_up(options)
     return pictures

@@ -15,6 +15,7 @@ from torch.nn import functional
 MAGIC = b"AcuNet1\n"
 RECORD = struct.Struct("<4B2H")
 RELU, ADD = 1, 2
+ASIDE = 7  # The slot of a second input.
 
 
 class Kind(IntEnum):
@@ -83,9 +84,11 @@ def first_weights(layers: list[Layer]) -> list[Tensor]:
     return weights
 
 
-def run(layers: list[Layer], weights: list[Tensor], values: Tensor) -> Tensor:
+def run(
+    layers: list[Layer], weights: list[Tensor], values: Tensor, aside: Tensor | None = None
+) -> Tensor:
     """Computes in the type of `values`."""
-    slots = {0: values}
+    slots = {0: values} if aside is None else {0: values, ASIDE: aside}
     for layer, stored in zip(layers, weights, strict=True):
         source, weight = slots[layer.source], stored.to(values.dtype)
         if layer.kind == Kind.UP:

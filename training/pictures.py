@@ -59,6 +59,15 @@ def make(job: tuple[int, Path | int]) -> list[Picture]:
     return [Picture(draw().tobytes(), drawings.SIDE, drawings.SIDE, share, draw is drawings.page)]
 
 
+def crop_places(corners: Tensor, widths: Tensor | int) -> Tensor:
+    """The pixels of turned and flipped crops, from corners of shape (pictures, crops, 2)."""
+    device, steps = corners.device, torch.arange(CROP, device=corners.device)
+    flips = torch.rand(*corners.shape, 1, device=device) < 0.5
+    rows, columns = (corners[..., None] + steps.where(flips, CROP - 1 - steps)).unbind(2)
+    places = rows[..., None] * widths + columns[..., None, :]
+    return places.where(torch.rand(*corners.shape[:2], 1, 1, device=device) < 0.5, places.mT)
+
+
 class Pictures:
     """Make it before CUDA starts, since it forks."""
 
@@ -91,10 +100,6 @@ class Pictures:
         near = anywhere[:, :1] + (anywhere - anywhere[:, :1]) * (2 * CROP / room).clamp(max=1)
         is_near = torch.rand(count, 1, 1, device=device) < 0.5
         corners = (near.where(is_near, anywhere) * room).long()
-        steps = torch.arange(CROP, device=device)
-        flips = torch.rand(count, each, 2, 1, device=device) < 0.5
-        rows, columns = (corners[..., None] + steps.where(flips, CROP - 1 - steps)).unbind(2)
-        places = rows[..., None] * self.sizes[chosen, 1].view(-1, 1, 1, 1) + columns[..., None, :]
-        places = places.where(torch.rand(count, each, 1, 1, device=device) < 0.5, places.mT)
+        places = crop_places(corners, self.sizes[chosen, 1].view(-1, 1, 1, 1))
         crops = self.pixels[places + self.starts[chosen].view(-1, 1, 1, 1)]
         return crops.movedim(-1, 2).contiguous() / 255

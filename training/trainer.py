@@ -3,7 +3,8 @@
 On a card, a step is one CUDA graph, and each trainer has a stream of its own.
 """
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 
 import torch
 from torch import Tensor
@@ -110,3 +111,29 @@ class Trainer:
     def wait(self) -> None:
         if self.stream is not None:
             torch.cuda.current_stream().wait_stream(self.stream)
+
+
+def train(
+    trainers: dict[str, Trainer],
+    make_pools: Callable[[], Mapping[str, Sequence[Tensor]]],
+    save: Callable[[], None],
+    seconds: float,
+    top_pace: float,
+) -> None:
+    """Makes each trainer's next pool while it learns from the last, and saves now and then."""
+    pools, start, rounds, reports = make_pools(), time.monotonic(), 0, 0
+    while (done := (time.monotonic() - start) / seconds) < 1:
+        rounds += 1
+        for name, trainer in trainers.items():
+            trainer.learn(pools[name], top_pace * min(rounds / 20, 1, (1 - done) / 0.8))
+        following = make_pools()
+        for trainer in trainers.values():
+            trainer.wait()
+        pools = following
+        if done * 10 >= reports:
+            reports += 1
+            losses = (f"{name} {trainer.mean_loss:.4f}" for name, trainer in trainers.items())
+            print(f"{done:4.0%}:", ", ".join(losses), flush=True)
+            save()
+    print(", ".join(f"{name}: {rounds * len(pool[0])} pictures" for name, pool in pools.items()))
+    save()

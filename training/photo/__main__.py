@@ -1,6 +1,5 @@
 """Trains Denoise Photo's two denoisers together, on the same stream of pictures."""
 
-import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,7 @@ from training.photo import model
 from training.photo.samples import make_samples
 from training.pictures import Pictures
 from training.tools import often, uniform
-from training.trainer import Trainer
+from training.trainer import Trainer, train
 
 DAMPING = 0.15
 SHARES = 0.5, 0.32, 0.08  # Of white noise, a camera's and grain. The rest is clean.
@@ -68,10 +67,9 @@ def denoiser_loss(name: str, weights: list[Tensor], batch: Sequence[Tensor]) -> 
     return (errors.square().mean((1, 2, 3, 4)) + 30 * shifts + 2.5e-5).log().mean()
 
 
-def lessons(name: str, pool: Pool) -> list[Tensor]:
+def lessons(pool: Pool) -> dict[str, Sequence[Tensor]]:
     """The small denoiser has learned what it can from half of the pictures."""
-    count = len(pool[0]) // (2 if name == "fast" else 1)
-    return [part[:count] for part in pool]
+    return {"best": pool, "fast": [part[: len(part) // 2] for part in pool]}
 
 
 def make_trainer(name: str, start: Path | None, pool: Pool) -> Trainer:
@@ -98,24 +96,13 @@ def main() -> None:
     count = 256 if options.device == "cuda" else 16
     pool = make_pool(pictures, count)
     trainers = {name: make_trainer(name, options.start, pool) for name in options.only}
-
-    start, pools, reports = time.monotonic(), 0, 0
-    while (done := (time.monotonic() - start) / options.seconds) < 1:
-        pools += 1
-        pace = options.pace * min(pools / 20, 1, (1 - done) / 0.8)
-        for name, trainer in trainers.items():
-            trainer.learn(lessons(name, pool), pace)
-        following = make_pool(pictures, count)
-        for trainer in trainers.values():
-            trainer.wait()
-        pool = following
-        if done * 10 >= reports:
-            reports += 1
-            losses = (f"{name} {trainer.mean_loss:.4f}" for name, trainer in trainers.items())
-            print(f"{done:4.0%}, {pools * count} pictures:", ", ".join(losses), flush=True)
-            save(trainers, options.results)
-    print(f"{pools * count} pictures")
-    save(trainers, options.results)
+    train(
+        trainers,
+        lambda: lessons(make_pool(pictures, count)),
+        lambda: save(trainers, options.results),
+        options.seconds,
+        options.pace,
+    )
 
 
 if __name__ == "__main__":

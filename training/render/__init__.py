@@ -1,0 +1,1 @@
+"""Denoise Render's network."""

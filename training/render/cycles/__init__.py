@@ -1,0 +1,1 @@
+"""Random scenes for Blender's Cycles."""
