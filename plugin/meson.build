@@ -70,6 +70,7 @@ plug_in = executable(
   'render/light.c',
   'render/open-passes.c',
   'render/passes.c',
+  'render/still.c',
   'stack/ask.c',
   'stack/groups.c',
   'stack/layers.c',

@@ -1,5 +1,5 @@
 network_files = custom_target(
-  input: files('photo-best.net', 'photo-fast.net', 'photo-meter.net'),
+  input: files('photo-best.net', 'photo-fast.net', 'photo-meter.net', 'render.net'),
   output: 'files.c',
   command: [embed, '@OUTPUT@', 'acuity_network_files', '@INPUT@'],
 )

@@ -67,8 +67,17 @@ add_own_options (AcuityCommand *command, GOptionGroup *group, gboolean *wants_he
       _ ("INPUT…") },
     G_OPTION_ENTRY_NULL,
   };
+  const GOptionEntry for_renders[] = {
+    { "light-passes", 0, 0, G_OPTION_ARG_NONE, &command->light_passes,
+      _ ("Denoise an EXR file's diffuse, glossy and other light passes too") },
+    { "frames-alone", 0, 0, G_OPTION_ARG_NONE, &command->frames_alone,
+      _ ("Do not steady an animation with the frames before and after") },
+    G_OPTION_ENTRY_NULL,
+  };
 
   g_option_group_add_entries (group, for_all);
+  if (command->filter->product == ACUITY_MAKES_GUIDED_PIXELS)
+    g_option_group_add_entries (group, for_renders);
 }
 
 static gboolean

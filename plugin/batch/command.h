@@ -18,6 +18,7 @@ typedef struct
   char *format; /* An extension in lower case, or NULL for each input's own. */
   int bits;     /* Of the results' samples, or 0 for what each has. */
   gboolean overwrite, skip_existing, align;
+  gboolean light_passes, frames_alone; /* For Denoise Render. */
 
   char *help; /* If that was asked for. Nothing else is set then. */
 } AcuityCommand;

@@ -2,46 +2,10 @@
 
 #include "core/error.h"
 #include "plugin/batch/call.h"
+#include "plugin/batch/film.h"
+#include "plugin/batch/guides.h"
 #include "plugin/batch/inputs.h"
 #include "plugin/batch/save.h"
-#include "plugin/render/frames.h"
-
-static void
-picture_free (gpointer picture)
-{
-  acuity_picture_clear (picture);
-  g_free (picture);
-}
-
-/* Each stays in an image of its own, so that its values stay as they are stored. */
-static gboolean
-load_layer_files (const AcuityCommand *command, const char *input, GPtrArray *pictures,
-                  GError **error)
-{
-  GHashTableIter iter;
-  gpointer argument;
-  gpointer name;
-
-  g_hash_table_iter_init (&iter, command->layer_files);
-  while (g_hash_table_iter_next (&iter, &argument, &name))
-    {
-      g_autofree char *path = acuity_frame_beside (name, input, error);
-      g_autofree char *shown = path ? g_filename_display_name (path) : NULL;
-      AcuityPicture *picture = g_new0 (AcuityPicture, 1);
-
-      g_ptr_array_add (pictures, picture);
-      if (!path)
-        return FALSE;
-      if (!acuity_picture_load (picture, path, ACUITY_LOAD_UPRIGHT, 0, error))
-        {
-          g_prefix_error (error, _ ("Cannot open \"%s\": "), shown);
-          return FALSE;
-        }
-      gimp_item_set_name (GIMP_ITEM (picture->layer), shown);
-      g_object_set (command->config, argument, picture->layer, NULL);
-    }
-  return TRUE;
-}
 
 static gboolean
 run (const AcuityCommand *command, const AcuityPicture *picture, GError **error)
@@ -81,24 +45,26 @@ is_exr (const char *path)
 }
 
 static gboolean
-filter_pixels (const AcuityCommand *command, const char *input, const char *output, GError **error)
+filter_pixels (const AcuityCommand *command, AcuityFilm *film, const char *input,
+               const char *output, GError **error)
 {
-  g_autoptr (GPtrArray) others = g_ptr_array_new_with_free_func (picture_free);
+  g_autoptr (GPtrArray) guides = NULL;
   g_autoptr (GFile) file = g_file_new_for_path (output);
   g_auto (AcuityPicture) picture = { NULL };
   g_auto (AcuityDraft) draft = { NULL };
 
   g_object_set (command->config, "output", "replace", NULL);
-  if (!acuity_check_file (input, error) || !load_layer_files (command, input, others, error))
+  if (!acuity_check_file (input, error))
     return FALSE;
   if (is_exr (input) && is_exr (output))
     return acuity_file_format_check_bits ("exr", command->bits, error)
            && acuity_draft_open (&draft, file, error)
-           && acuity_frame_filter (command->procedure, command->config,
-                                   command->filter->product == ACUITY_MAKES_GUIDED_PIXELS, input,
-                                   draft.draft_path, command->bits, error)
+           && acuity_film_filter (film, input, draft.draft_path, error)
            && acuity_draft_close (&draft, error) && acuity_draft_publish (&draft, error);
-  return load_to_filter (command, &picture, input, error)
+  if (command->light_passes)
+    return acuity_refuse (error, _ ("--light-passes needs EXR files, as input and as output."));
+  guides = acuity_batch_load_guides (command, input, error);
+  return guides && load_to_filter (command, &picture, input, error)
          && acuity_picture_check (&picture, output, error) && run (command, &picture, error)
          && acuity_picture_save (&picture, output, error);
 }
@@ -129,10 +95,11 @@ draw_points (const AcuityCommand *command, const char *input, const char *output
 }
 
 static gboolean
-make (const AcuityCommand *command, const char *input, const char *output, GError **error)
+make (const AcuityCommand *command, AcuityFilm *film, const char *input, const char *output,
+      GError **error)
 {
   if (command->filter->product != ACUITY_MAKES_POINTS)
-    return filter_pixels (command, input, output, error);
+    return filter_pixels (command, film, input, output, error);
   if (acuity_is_picture_name (output))
     return draw_points (command, input, output, error);
   return export_points (command, input, output, error);
@@ -141,13 +108,15 @@ make (const AcuityCommand *command, const char *input, const char *output, GErro
 void
 acuity_batch_each (AcuityLedger *ledger)
 {
+  g_autoptr (AcuityFilm) film = acuity_film_new (ledger->command);
+
   for (guint i = 0; i < ledger->inputs->len; i++)
     {
       const char *input = ledger->inputs->pdata[i];
       g_autofree char *output = acuity_ledger_claim (ledger, input);
       GError *error = NULL;
 
-      if (output && make (ledger->command, input, output, &error))
+      if (output && make (ledger->command, film, input, output, &error))
         acuity_ledger_done (ledger, output);
       else if (output)
         acuity_ledger_fail (ledger, input, error);

@@ -102,6 +102,28 @@ acuity_frame_beside (const char *name, const char *input, GError **error)
   return NULL;
 }
 
+char *
+acuity_frame_after (const char *input, int step)
+{
+  g_auto (GStrv) parts = g_regex_split_simple ("(?<!\\d)(\\d{1,9})([^\\d/\\\\]*\\.[^./\\\\]*)$",
+                                               input, G_REGEX_RAW, 0);
+  const gint64 number
+      = g_strv_length (parts) > 2 ? g_ascii_strtoll (parts[1], NULL, 10) + step : -1;
+
+  /* Frame 10 may follow 09 or 9. */
+  for (int is_padded = 1; number >= 0 && is_padded >= (parts[1][0] == '0'); is_padded--)
+    {
+      g_autofree char *path = frame_name (
+          &(Sequence){
+              .before = parts[0], .after = parts[2], .digits = is_padded * (int)strlen (parts[1]) },
+          number);
+
+      if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
+        return g_steal_pointer (&path);
+    }
+  return NULL;
+}
+
 static gboolean
 add_range (GPtrArray *paths, const Sequence *sequence, const char *range, GError **error)
 {

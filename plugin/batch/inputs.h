@@ -13,6 +13,9 @@ GPtrArray *acuity_inputs_list (const char *const *names, const char *frames, GEr
 /* `name`, or if that is a sequence, its frame with the number that `input` has. */
 char *acuity_frame_beside (const char *name, const char *input, GError **error);
 
+/* The file beside `input` whose number is `step` higher, or NULL if there is none. */
+char *acuity_frame_after (const char *input, int step);
+
 /* The same for all names of one file, links among them. NULL if there is no such file. */
 char *acuity_file_identity (const char *path);
 

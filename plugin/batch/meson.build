@@ -5,6 +5,8 @@ batch_sources = files(
   'command.c',
   'each.c',
   'export.c',
+  'film.c',
+  'guides.c',
   'inputs.c',
   'ledger.c',
   'lifeline.c',

@@ -50,61 +50,91 @@ crop_to_part (GimpLayer *layer, const AcuityExr *exr, int pass)
 }
 
 static gboolean
-write_frame (const AcuityExr *exr, const GArray *colors, GimpLayer *const *layers, const char *path,
-             int bits, GError **error)
+has_color (const AcuityFrame *frame, int pass)
 {
-  g_autofree const char **names = acuity_exr_list_names (exr);
-  g_autofree AcuityLight *lights = g_new0 (AcuityLight, colors->len);
-  g_autofree AcuityExrLayer *results = g_new (AcuityExrLayer, colors->len);
-  AcuityJob job = ACUITY_JOB_INIT (acuity_thread_count ());
+  for (guint i = 0; i < frame->colors->len; i++)
+    if (g_array_index (frame->colors, int, i) == pass)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+acuity_frame_open (AcuityFrame *frame, const AcuityFrameOrder *order, const char *path,
+                   GError **error)
+{
+  g_autofree const char **names = NULL;
+
+  frame->exr = acuity_exr_open (path, error);
+  if (!frame->exr)
+    return FALSE;
+  names = acuity_exr_list_names (frame->exr);
+  frame->colors = acuity_list_colors (names, order->uses_guides);
+  for (int i = 1; order->takes_light_passes && names[i]; i++)
+    if (acuity_is_light_pass (names[i]) && !has_color (frame, i))
+      g_array_append_val (frame->colors, i);
+  return TRUE;
+}
+
+gboolean
+acuity_frame_filter (AcuityFrame *frame, const AcuityFrameOrder *order, GError **error)
+{
+  g_autofree const char **names = acuity_exr_list_names (frame->exr);
+  g_autofree gboolean *wanted = choose_passes (names, frame->colors, order->uses_guides);
   gboolean ok;
 
-  for (guint i = 0; i < colors->len; i++)
+  frame->layers = g_new0 (GimpLayer *, frame->exr->passes->len);
+  frame->image = acuity_passes_load (frame->exr, wanted, frame->layers, error);
+  ok = frame->image != NULL;
+  for (guint i = 0; ok && i < frame->colors->len; i++)
     {
-      int pass = g_array_index (colors, int, i);
+      int pass = g_array_index (frame->colors, int, i);
 
-      acuity_light_open (&lights[i], layers[pass], NULL);
-      results[i] = (AcuityExrLayer){ &lights[i].surface,
-                                     acuity_drawable_place (GIMP_DRAWABLE (layers[pass])),
-                                     acuity_find_shown (names, pass) };
+      if (!order->uses_guides)
+        crop_to_part (frame->layers[pass], frame->exr, pass);
+      ok = run (order->procedure, order->config, frame->layers[pass], error);
     }
-  ok = acuity_exr_write (
-      path, &(AcuityExrPicture){ exr, results, (int)colors->len, exr->width, exr->height, bits },
-      &job, error);
-  for (guint i = 0; i < colors->len; i++)
-    acuity_light_clear (&lights[i]);
   return ok;
 }
 
 gboolean
-acuity_frame_filter (GimpProcedure *procedure, GimpProcedureConfig *config, gboolean uses_guides,
-                     const char *input, const char *output_path, int bits, GError **error)
+acuity_frame_write (const AcuityFrame *frame, const AcuitySurface *results, const char *path,
+                    int bits, GError **error)
 {
-  g_autoptr (AcuityExr) exr = acuity_exr_open (input, error);
-
-  if (!exr)
-    return FALSE;
-
+  const AcuityExr *exr = frame->exr;
+  const guint count = frame->colors->len;
   g_autofree const char **names = acuity_exr_list_names (exr);
-  g_autoptr (GArray) colors = acuity_list_colors (names, uses_guides);
-  g_autofree gboolean *wanted = choose_passes (names, colors, uses_guides);
-  g_autofree GimpLayer **layers = g_new0 (GimpLayer *, exr->passes->len);
-  GimpImage *image = acuity_passes_load (exr, wanted, layers, error);
-  gboolean ok = image != NULL;
+  g_autofree AcuityLight *lights = g_new0 (AcuityLight, count);
+  g_autofree AcuityExrLayer *layers = g_new (AcuityExrLayer, count);
+  AcuityJob job = ACUITY_JOB_INIT (acuity_thread_count ());
+  gboolean ok;
 
-  for (guint i = 0; ok && i < colors->len; i++)
+  for (guint i = 0; i < count; i++)
     {
-      int pass = g_array_index (colors, int, i);
+      int pass = g_array_index (frame->colors, int, i);
 
-      if (!uses_guides)
-        crop_to_part (layers[pass], exr, pass);
-      ok = run (procedure, config, layers[pass], error);
+      layers[i] = (AcuityExrLayer){ results ? &results[i] : &lights[i].surface, exr->window,
+                                    acuity_find_shown (names, pass) };
+      if (!results)
+        {
+          acuity_light_open (&lights[i], frame->layers[pass], NULL);
+          layers[i].place = acuity_drawable_place (GIMP_DRAWABLE (frame->layers[pass]));
+        }
     }
-  if (ok && !write_frame (exr, colors, layers, output_path, bits, error))
-    {
-      g_prefix_error (error, "%s ", _ ("Cannot write the result:"));
-      ok = FALSE;
-    }
-  g_clear_pointer (&image, gimp_image_delete);
+  ok = acuity_exr_write (
+      path, &(AcuityExrPicture){ exr, layers, (int)count, exr->width, exr->height, bits }, &job,
+      error);
+  if (!ok)
+    g_prefix_error (error, "%s ", _ ("Cannot write the result:"));
+  for (guint i = 0; i < count; i++)
+    acuity_light_clear (&lights[i]);
   return ok;
+}
+
+void
+acuity_frame_clear (AcuityFrame *frame)
+{
+  g_clear_pointer (&frame->image, gimp_image_delete);
+  g_clear_pointer (&frame->exr, acuity_exr_close);
+  g_clear_pointer (&frame->colors, g_array_unref);
+  g_free ((gpointer)g_steal_pointer (&frame->layers));
 }

@@ -83,11 +83,13 @@ denoise (char **words)
   const AcuityBackend *backend
       = g_str_equal (words[0], "cpu") ? acuity_cpu_backend () : acuity_cuda_backend ();
   AcuityLayer inputs[1 + ACUITY_N_GUIDES] = { 0 };
+  const AcuityChoice *methods = acuity_params_find (acuity_render_params, "method")->choices;
   AcuityRenderSettings settings;
 
   acuity_params_init (acuity_render_params, &settings);
-  settings.method
-      = g_str_equal (words[2], "adaptive") ? ACUITY_RENDER_ADAPTIVE : ACUITY_RENDER_COLLABORATIVE;
+  settings.method = 0;
+  while (!g_str_equal (methods[settings.method].nick, words[2]))
+    settings.method++;
   for (int i = 0; i <= ACUITY_N_GUIDES; i++)
     {
       Picture *picture = picture_new (result->width, result->height, number (words[6 + i]));

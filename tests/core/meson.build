@@ -18,7 +18,7 @@ subdir('photo')
 
 # One test asks for more memory than there is.
 sanitizers = {'ASAN_OPTIONS': 'allocator_may_return_null=1:abort_on_error=1'}
-without_cuda_cases = ['align', 'align-local', 'device', 'parse', 'photo-noise', 'presets', 'roles']
+without_cuda_cases = ['align', 'align-local', 'device', 'parse', 'photo-noise', 'presets', 'roles', 'steady']
 
 foreach name, program : programs
   if name != 'fallback'

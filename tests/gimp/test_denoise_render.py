@@ -66,6 +66,17 @@ def test_quality(gimp, device, scene):
         assert change == pytest.approx(1, abs=0.02), name
 
 
+@pytest.mark.parametrize("scene", ["room", "bokeh", "cutout"])
+def test_the_network_is_ahead_of_the_peer(gimp, device, scene):
+    gimp.run(
+        start(scene),
+        denoise("learned", device=device, method="learned"),
+        f'(export (open-passes "{scene}_oidn.exr") "peer.tif")',
+    )
+    peer = oracle.displayed_psnr(gimp.read("peer.tif"), premultiplied(gimp, "reference"))
+    assert psnr(gimp, "learned") > peer + 0.2
+
+
 def test_alpha_is_denoised(gimp):
     gimp.run(start("cutout"), denoise("out"))
     noisy, out, reference = (gimp.read(f"{n}.tif")[..., 3] for n in ("noisy", "out", "reference"))

@@ -1,4 +1,4 @@
-/* The default method: each regression's weights come from the one before, and the last three, of
+/* Each regression's weights come from the one before, and the last three, of
  * different widths, are blended by what each leaves unexplained. */
 #include "core/filters/render/steps.h"
 

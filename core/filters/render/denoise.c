@@ -4,12 +4,18 @@
 #include "core/filters/render/steps.h"
 #include "core/filters/render/survey.h"
 
+/* The network has seen no picture that is narrower. */
+#define NARROWEST 8
+
 typedef struct
 {
   AcuityWork work;
   const AcuityRenderSettings *settings;
   const AcuityLayer *guides;
   const AcuityRenderMethodSteps *method;
+  float say;      /* Of the network, from 0 to 1. */
+  int fit_margin; /* How far past its result the regression reads. */
+  int threads;
   AcuityPlaced inputs[1 + ACUITY_N_GUIDES]; /* The colour, and the guides that there are. */
 } Denoiser;
 
@@ -60,13 +66,47 @@ estimate_reach (const Denoiser *self)
   return ACUITY_FINISH_REACH + (has_albedo (self) ? 0 : ACUITY_LEVEL_REACH);
 }
 
+/* How far past a tile the regression's result is wanted. */
+static int
+fitted_reach (const Denoiser *self)
+{
+  return self->say > 0 ? acuity_render_fitted_reach (self->work.plan.backend) : 0;
+}
+
+/* Fills `area` of `result`, in a workspace of its own around that. */
+static void
+fit (const Denoiser *self, AcuityWorkspace work, AcuityRect area, float share, AcuityImage result)
+{
+  const AcuityRect all = acuity_rect_widen (area, self->fit_margin);
+  const guint mark = acuity_lane_mark (work.lane);
+  AcuityPasses *passes = &work.passes;
+  AcuityImage *images[] = { &passes->color,    &passes->albedo, &passes->normal, &passes->depth,
+                            &passes->variance, &passes->pilot,  &result };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (images); i++)
+    *images[i] = acuity_image_crop (*images[i], all);
+  work.tile = (AcuityRect){ self->fit_margin, self->fit_margin, area.width, area.height };
+  work.layer.x -= all.x;
+  work.layer.y -= all.y;
+
+  acuity_workspace_open (&work, self->method->planes);
+  acuity_render_prepare (&work, self->fit_margin - ACUITY_PREPARE_REACH);
+  work.estimate = acuity_workspace_take (&work, 3);
+  work.variance = acuity_workspace_take (&work, 1);
+  self->method->run (&work, estimate_reach (self));
+  if (!has_albedo (self))
+    acuity_render_match_level (&work, ACUITY_FINISH_REACH);
+  acuity_render_finish (&work, share, result);
+  acuity_lane_rewind (work.lane, mark);
+}
+
 static void
 denoise_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *own)
 {
   const AcuityRect tile = own->rect;
   const Denoiser *self = (const Denoiser *)plan;
-  float strength = (float)self->settings->strength;
-  int margin = plan->margins.left;
+  const float strength = (float)self->settings->strength;
+  const int margin = plan->margins.left;
   AcuityWorkspace work = {
     .lane = lane,
     .tile = { margin, margin, tile.width, tile.height },
@@ -78,23 +118,36 @@ denoise_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *own)
   AcuityImage result;
 
   unpack_passes (self, own->pieces, &work);
-  acuity_workspace_open (&work, self->method->planes);
-  acuity_render_prepare (&work, margin - ACUITY_PREPARE_REACH);
-  work.estimate = acuity_workspace_take (&work, 3);
-  work.variance = acuity_workspace_take (&work, 1);
-  self->method->run (&work, estimate_reach (self));
-  if (!has_albedo (self))
-    acuity_render_match_level (&work, ACUITY_FINISH_REACH);
-  result = acuity_render_finish (&work, MIN (strength, 1));
+  result = acuity_lane_image (lane, work.passes.color.width, work.passes.color.height,
+                              work.passes.color.planes);
+  if (self->say > 0 && work.passes.exposure > 0)
+    {
+      AcuityWorkspace alone = work;
+
+      alone.passes.pilot.planes = 0;
+      fit (self, alone,
+           acuity_rect_intersect (acuity_workspace_area (&work, fitted_reach (self)), work.layer),
+           1, result);
+      acuity_render_correct (&work, result, self->say, MIN (strength, 1));
+    }
+  else
+    fit (self, work, work.tile, MIN (strength, 1), result);
+  result = acuity_image_crop (result, work.tile);
   acuity_pack_from (lane, &result, plan->format, own->output);
 }
 
+/* The network takes the memory that the regression has left. */
 static gsize
 scratch_bytes (const AcuityPlan *plan, int width, int height)
 {
-  int margins = 2 * plan->margins.left;
-  gsize bytes = acuity_workspace_bytes (height + margins, ((const Denoiser *)plan)->method->planes);
+  const Denoiser *self = (const Denoiser *)plan;
+  const int margins = 2 * plan->margins.left;
+  gsize bytes = acuity_workspace_bytes (height + 2 * (self->fit_margin + fitted_reach (self)),
+                                        self->method->planes);
 
+  if (self->say > 0)
+    bytes = MAX (bytes, acuity_render_network_bytes (plan->backend, width, height, self->threads));
+  bytes += acuity_image_bytes (width + margins, height + margins, plan->format->channels);
   for (int i = 0; i < plan->n_inputs; i++)
     bytes
         += acuity_image_bytes (width + margins, height + margins, plan->inputs[i].format->channels);
@@ -134,6 +187,7 @@ measure (const AcuityTask *task, const AcuityJob *job, GError **error)
   g_autoptr (AcuityLane) lane = acuity_lane_acquire (acuity_cpu_backend ());
   AcuityPasses facts = { 0 };
 
+  facts.exposure = acuity_survey_exposure (lane, (AcuityPlaced){ task->inputs->surface, color });
   if (normal)
     facts.normals_are_unsigned = acuity_survey_is_unsigned (
         lane, (AcuityPlaced){ guides[ACUITY_ROLE_NORMAL].surface, normal });
@@ -149,12 +203,14 @@ cost_of (const Denoiser *self)
 {
   const AcuityPlan *plan = &self->work.plan;
   const AcuityRect area = self->work.task->area;
-  double pixels = (double)(area.width + plan->margins.left) * (area.height + plan->margins.left);
+  double pixels = (double)(area.width + self->fit_margin) * (area.height + self->fit_margin);
   double work
       = 1e-6 * pixels
         * (0.5 + 0.5 * pow ((double)self->settings->radius / ACUITY_RENDER_DEFAULT_RADIUS, 2));
+  double learned = self->say > 0 ? 1e-6 * pixels : 0;
 
-  return (AcuityCost){ work * self->method->cpu_seconds, work * self->method->gpu_seconds,
+  return (AcuityCost){ work * self->method->cpu_seconds + learned * 2,
+                       work * self->method->gpu_seconds + learned * 0.006,
                        pixels * (plan->n_inputs + 1)
                            * acuity_format_transfer_bytes (plan->format) };
 }
@@ -164,6 +220,7 @@ prepare (AcuityWork *work, GError **error)
 {
   Denoiser *self = (Denoiser *)work;
   const AcuityTask *task = work->task;
+  const AcuitySurface *color = task->inputs->surface;
   int reach;
 
   self->settings = task->settings;
@@ -171,9 +228,12 @@ prepare (AcuityWork *work, GError **error)
   self->method = self->settings->method == ACUITY_RENDER_ADAPTIVE ? &acuity_render_adaptive
                                                                   : &acuity_render_collaborative;
   reach = self->method->reach (self->settings->radius, has_albedo (self)) + estimate_reach (self);
+  self->fit_margin = ACUITY_PREPARE_REACH + MAX (reach, ACUITY_LEAST_LIGHT_REACH);
+  if (self->settings->method == ACUITY_RENDER_LEARNED
+      && MIN (color->width, color->height) >= NARROWEST)
+    self->say = (float)CLAMP (2 - self->settings->strength, 0, 1);
   work->plan = (AcuityPlan){
     .inputs = self->inputs,
-    .margins = acuity_margins_all (ACUITY_PREPARE_REACH + MAX (reach, ACUITY_LEAST_LIGHT_REACH)),
     .padding = ACUITY_PAD_CLIP,
     .scratch_bytes = scratch_bytes,
     .compute = denoise_tile,
@@ -195,12 +255,17 @@ static void
 plan_tiles (AcuityWork *work, const AcuityJob *job)
 {
   const AcuityRect area = work->task->area;
+  Denoiser *self = (Denoiser *)work;
   AcuityPlan *plan = &work->plan;
+  const int margin = self->fit_margin + fitted_reach (self);
+  const int heights[2][2] = { { 1100, 560 }, { 360, 540 } };
 
+  self->threads = job->threads;
+  plan->margins = acuity_margins_all (
+      self->say > 0 ? MAX (margin, acuity_render_network_reach (plan->backend)) : margin);
   plan->blocks = (AcuityRect){ area.x, area.y, 1, 1 };
-  plan->tile_width
-      = acuity_even_part (area.width, ACUITY_WORKSPACE_MAX_WIDTH - 2 * plan->margins.left);
-  plan->tile_height = acuity_even_part (area.height, plan->backend->is_gpu ? 360 : 1100);
+  plan->tile_width = acuity_even_part (area.width, ACUITY_WORKSPACE_MAX_WIDTH - 2 * margin);
+  plan->tile_height = acuity_even_part (area.height, heights[plan->backend->is_gpu][self->say > 0]);
 }
 
 const AcuityFilter acuity_render_filter = {

@@ -67,12 +67,11 @@ calm_alpha (AcuityWorkspace *work, AcuityImage color)
                             &(AcuityMapArgs){ work->tile, { color, blurred, bends }, color });
 }
 
-AcuityImage
-acuity_render_finish (AcuityWorkspace *work, float share)
+void
+acuity_render_finish (AcuityWorkspace *work, float share, AcuityImage result)
 {
   int channels = work->passes.color.planes;
   AcuityImage jagged = acuity_workspace_take (work, 4);
-  AcuityImage result = acuity_workspace_take (work, channels);
   AcuityImage color;
   AcuityImage levels;
 
@@ -89,5 +88,4 @@ acuity_render_finish (AcuityWorkspace *work, float share)
                                &(AcuityMapArgs){ work->tile, { color, levels }, color });
   work->stages->deliver (work->lane, &(AcuityDeliverArgs){ work->tile, work->passes, color,
                                                            work->emission, share, result });
-  return acuity_image_crop (result, work->tile);
 }

@@ -3,10 +3,12 @@ core_sources += files(
   'collaborative.c',
   'denoise.c',
   'finish.c',
+  'learned.c',
   'prepare.c',
   'regress.c',
   'roles.c',
   'settings.c',
+  'steady.c',
   'survey.c',
   'workspace.c',
 )

@@ -48,13 +48,12 @@ clamp_fireflies (AcuityWorkspace *work, AcuityImage light, AcuityImage gifts, in
   const int giving = ACUITY_FINISH_REACH + far_radius;
   AcuityImage excess = take (work, 3);
   AcuityImage tallies = take (work, 3);
-  AcuityImage wide = take (work, 2);
+  AcuityImage wide = take (work, 3);
 
   work->stages->clamp_fireflies (
       work->lane, &(AcuityClampArgs){ acuity_workspace_area (work, reach), work->passes, light,
                                       work->features, work->light, excess, tallies });
-  acuity_workspace_blur (work, acuity_planes (tallies, 0, 2), wide, ACUITY_FAR_EXCESS_SIGMA,
-                         far_radius, giving);
+  acuity_workspace_blur (work, tallies, wide, ACUITY_FAR_EXCESS_SIGMA, far_radius, giving);
   acuity_workspace_blur (work, tallies, tallies, ACUITY_NEAR_EXCESS_SIGMA, near_radius, giving);
   work->stages->sort_fireflies (
       work->lane,

@@ -204,6 +204,19 @@ acuity_color_rank (const char *name)
   return g_str_equal (keyword->word, "color") ? RANK_COLOR : RANK_MAIN;
 }
 
+gboolean
+acuity_is_light_pass (const char *name)
+{
+  g_autofree char *stem = stem_of (name);
+
+  return g_regex_match_simple (
+      "^(combined|rgba)_.|^(vray)?((diff(use)?|gloss(y)?|spec(ular)?|trans(mission)?|volume|sss|"
+      "subsurface|coat|sheen)"
+      "[_ ]?((in)?dir(ect)?|ind)?|(in)?direct|lighting|gi|reflection|refraction|ao|ambient "
+      "occlusion)$",
+      last_part_of (stem), G_REGEX_CASELESS, 0);
+}
+
 int
 acuity_find_shown (const char *const *names, int source)
 {
@@ -287,6 +300,8 @@ acuity_find_guide (const char *const *names, const char *source, AcuityRole role
   int best = -1;
   gint64 best_score = G_MININT64;
 
+  if ((role == ACUITY_ROLE_VARIANCE || role == ACUITY_ROLE_PILOT) && acuity_is_light_pass (source))
+    return -1;
   for (int i = 0; names[i]; i++)
     {
       const Keyword *keyword = keyword_of (names[i]);
@@ -309,4 +324,20 @@ acuity_find_guide (const char *const *names, const char *source, AcuityRole role
         }
     }
   return best;
+}
+
+gboolean
+acuity_find_vectors (const char *const *names, const char *source, int passes[2])
+{
+  g_autofree char *vector
+      = g_strdup_printf ("%.*sVector", (int)(last_part_of (source) - source), source);
+
+  passes[0] = passes[1] = -1;
+  for (int i = 0; names[i]; i++)
+    if (g_str_equal (names[i], vector))
+      passes[0] = i;
+    else if (g_str_has_prefix (names[i], vector)
+             && g_strv_contains ((const char *[]){ ".W", ".A", NULL }, names[i] + strlen (vector)))
+      passes[1] = i;
+  return passes[0] >= 0 && passes[1] >= 0;
 }

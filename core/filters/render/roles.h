@@ -24,6 +24,9 @@ AcuityRole acuity_role_of (const char *name);
 /* Whether its values would be spoilt by a colour conversion, or by being divided by alpha. */
 gboolean acuity_holds_numbers (const char *name);
 
+/* Whether it holds a part of the light: diffuse, glossy and the like, or a light group's. */
+gboolean acuity_is_light_pass (const char *name);
+
 /* Lower is more like the noisy picture itself. */
 int acuity_color_rank (const char *name);
 
@@ -36,5 +39,9 @@ GArray *acuity_list_colors (const char *const *names, gboolean to_denoise);
 int acuity_find_shown (const char *const *names, int source);
 
 /* Which of `names`, a list that ends with NULL, best serves the pass `source` in this role; or -1.
- * Passes of another view layer never do. */
+ * Passes of another view layer never do, and a light pass has no variance and no pilot. */
 int acuity_find_guide (const char *const *names, const char *source, AcuityRole role);
+
+/* Whether the view layer of `source` has Blender's vector pass. `passes` then gets the one with its
+ * first three channels, and the one with its fourth. */
+gboolean acuity_find_vectors (const char *const *names, const char *source, int passes[2]);

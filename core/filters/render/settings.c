@@ -4,8 +4,9 @@
 #include "core/error.h"
 
 static const AcuityChoice methods[] = {
-  [ACUITY_RENDER_COLLABORATIVE] = { "collaborative", N_ ("Collaborative (best)") },
+  [ACUITY_RENDER_COLLABORATIVE] = { "collaborative", N_ ("Collaborative regression") },
   [ACUITY_RENDER_ADAPTIVE] = { "adaptive", N_ ("Adaptive bandwidth") },
+  [ACUITY_RENDER_LEARNED] = { "learned", N_ ("Learned (a neural network)") },
   { NULL },
 };
 

@@ -3,7 +3,7 @@
  * each. The processor widens `area` to whole vectors, and leaves no sense in the extra pixels. */
 #pragma once
 
-#include "core/formula.h"
+#include "core/lib/network/tensor.h"
 #include "core/stages.h"
 
 /* What a regression explains the light by, beside x and y. */
@@ -42,6 +42,7 @@ typedef struct
   AcuityImage color, albedo, normal, depth, variance, pilot;
   int normals_are_unsigned; /* Stored as 0..1. */
   float variance_scale;     /* Makes it the variance of the pixel's mean. */
+  float exposure;           /* The network's gain on the colour, or 0 where all is black. */
 } AcuityPasses;
 
 typedef struct
@@ -219,6 +220,20 @@ typedef struct
   AcuityImage result;
 } AcuityDeliverArgs;
 
+/* ---- The network ---- */
+
+/* Its stages touch the tensor only within `area`. */
+typedef struct
+{
+  AcuityRect area;
+  AcuityRect layer;
+  AcuityPasses passes;
+  AcuityImage fitted; /* The regression's result, with straight colour. */
+  AcuityTensor tensor;
+  float say;   /* Of the network, against the regression. */
+  float share; /* Of the denoised picture in the result. */
+} AcuityLearnArgs;
+
 /* How much a stage reads and holds for one place. */
 enum
 {
@@ -257,7 +272,10 @@ enum
   STAGE (follow_edges, AcuityMapArgs, ACUITY_LIGHT)                                                \
   STAGE (measure_alpha, AcuityMapArgs, ACUITY_LIGHT)                                               \
   STAGE (calm_alpha, AcuityMapArgs, ACUITY_LIGHT)                                                  \
-  STAGE (deliver, AcuityDeliverArgs, ACUITY_LIGHT)
+  STAGE (deliver, AcuityDeliverArgs, ACUITY_LIGHT)                                                 \
+  STAGE (enter, AcuityLearnArgs, ACUITY_LIGHT)                                                     \
+  STAGE (enter_aside, AcuityLearnArgs, ACUITY_LIGHT)                                               \
+  STAGE (leave, AcuityLearnArgs, ACUITY_LIGHT)
 
 typedef struct
 {

@@ -61,5 +61,18 @@ extern const AcuityRenderMethodSteps acuity_render_collaborative, acuity_render_
  * estimate the light's local level again. */
 void acuity_render_match_level (AcuityWorkspace *work, int reach);
 
-/* Returns the tile, with `share` of the way gone from the noisy picture to the denoised one. */
-AcuityImage acuity_render_finish (AcuityWorkspace *work, float share);
+/* Fills the tile of `result`, with `share` of the way gone from the noisy picture to the denoised
+ * one. */
+void acuity_render_finish (AcuityWorkspace *work, float share, AcuityImage result);
+
+/* ---- learned.c ---- */
+
+/* How far past a tile the network reads the passes, and the regression's result. */
+int acuity_render_network_reach (const AcuityBackend *backend);
+int acuity_render_fitted_reach (const AcuityBackend *backend);
+gsize acuity_render_network_bytes (const AcuityBackend *backend, int width, int height,
+                                   int threads);
+
+/* Improves the tile of `fitted`, with that `say` from 0 to 1. The workspace need not be open. */
+void acuity_render_correct (const AcuityWorkspace *work, AcuityImage fitted, float say,
+                            float share);

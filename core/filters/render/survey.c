@@ -3,6 +3,8 @@
 #include "core/median.h"
 
 #define ROWS 16
+#define KEY 0.25
+#define RUN 32
 
 /* One of the rows, which are spread over the layer, as premultiplied planes. */
 static AcuityImage
@@ -50,6 +52,38 @@ acuity_survey_is_unsigned (AcuityLane *lane, AcuityPlaced normal)
       acuity_lane_rewind (lane, 0);
     }
   return votes > 0;
+}
+
+/* A mean of short runs that neither black nor lamps move far. */
+float
+acuity_survey_exposure (AcuityLane *lane, AcuityPlaced color)
+{
+  double roots = 0;
+  double squares = 0;
+
+  for (int i = 0; i < ROWS; i++)
+    {
+      AcuityImage row = read_row (lane, color, i);
+
+      for (int start = 0; start < row.width && acuity_lane_ok (lane); start += RUN)
+        {
+          const int count = 3 * MIN (RUN, row.width - start);
+          double sum = 0;
+          double root;
+
+          for (int k = 0; k < count; k++)
+            {
+              const float value = value_at (&row, k % 3, start + k / 3);
+
+              sum += isfinite (value) ? MIN (fabsf (value), 1e10F) : 0;
+            }
+          root = pow (sum / count, 0.2);
+          roots += root;
+          squares += root * root;
+        }
+      acuity_lane_rewind (lane, 0);
+    }
+  return squares > 0 ? (float)(KEY / MAX (pow (squares / roots, 5), 1e-12)) : 0;
 }
 
 float

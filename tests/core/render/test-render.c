@@ -20,7 +20,7 @@ test_methods (const AcuityBackend *backend)
 {
   g_autoptr (Scene) scene = scene_new (WIDTH, HEIGHT, 3, 0.4);
 
-  for (scene->settings.method = 0; scene->settings.method < 2; scene->settings.method++)
+  for (scene->settings.method = 0; scene->settings.method < 3; scene->settings.method++)
     {
       g_autoptr (Picture) result = scene_denoise (scene, backend);
       g_autoptr (Picture) on_cpu = scene_denoise (scene, acuity_cpu_backend ());
@@ -81,6 +81,9 @@ test_seams (const AcuityBackend *backend)
       picture_fill_channel (scene->noisy, i % 4, spot, i % 4 == 3 ? 0.3F : 9);
       picture_fill_channel (scene->guides[ACUITY_ROLE_ALBEDO], 0, spot, i % 3 ? 0.5F : 9);
     }
+  scene->settings.method = ACUITY_RENDER_LEARNED;
+  assert_tiles_do_not_show (scene, backend);
+  scene->settings.method = ACUITY_RENDER_COLLABORATIVE;
   assert_tiles_do_not_show (scene, backend);
   scene->settings.radius = 3;
   assert_tiles_do_not_show (scene, backend);
@@ -93,8 +96,12 @@ test_seams (const AcuityBackend *backend)
 static void
 test_sizes (const AcuityBackend *backend)
 {
-  /* The last is as wide as two tiles can be, at the largest radius. */
-  static const int cases[][4] = { { 1, 1, 1, 8 }, { 2, 40, 2, 2 }, { 948, 3, 4, 16 } };
+  /* The third is as wide as two tiles can be, at the largest radius. The last two are learned. */
+  static const int cases[][5] = { { 1, 1, 1, 8 },
+                                  { 2, 40, 2, 2 },
+                                  { 948, 3, 4, 16 },
+                                  { 3, 20, 3, 8, ACUITY_RENDER_LEARNED },
+                                  { 9, 8, 2, 16, ACUITY_RENDER_LEARNED } };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     {
@@ -102,6 +109,7 @@ test_sizes (const AcuityBackend *backend)
       g_autoptr (Picture) result = NULL;
 
       scene->settings.radius = cases[i][3];
+      scene->settings.method = cases[i][4];
       result = scene_denoise (scene, backend);
       g_assert_cmpfloat (picture_psnr (result, scene->truth), >, 40);
     }
@@ -113,6 +121,7 @@ test_not_finite (const AcuityBackend *backend)
   g_autoptr (Scene) scene = scene_new (WIDTH, HEIGHT, 4, 0.2);
   g_autoptr (Picture) usual = NULL;
   g_autoptr (Picture) result = NULL;
+  g_autoptr (Picture) learned = NULL;
 
   scene->guides[ACUITY_ROLE_VARIANCE] = picture_new_random (WIDTH, HEIGHT, 1, 0.9, 1);
   scene->guides[ACUITY_ROLE_PILOT] = scene_denoise (scene, acuity_cpu_backend ());
@@ -126,9 +135,21 @@ test_not_finite (const AcuityBackend *backend)
     }
   result = scene_denoise (scene, backend);
   assert_pictures_match (result, usual, 0.015, 0);
+  scene->settings.method = ACUITY_RENDER_LEARNED;
+  learned = scene_denoise (scene, backend);
+  g_assert_cmpfloat (picture_psnr (learned, usual), >, 40);
 }
 
 /* ---- The rest is about the formulas, which all back ends share ---- */
+
+static Scene *
+scene_for (const AcuityRenderMethod *method, double noise)
+{
+  Scene *scene = scene_new (WIDTH, HEIGHT, 3, noise);
+
+  scene->settings.method = (int)*method;
+  return scene;
+}
 
 static void
 test_guide_subsets (void)
@@ -145,9 +166,9 @@ test_guide_subsets (void)
 }
 
 static void
-test_exposure (void)
+test_exposure (gconstpointer method)
 {
-  g_autoptr (Scene) scene = scene_new (WIDTH, HEIGHT, 3, 0.5);
+  g_autoptr (Scene) scene = scene_for (method, 0.5);
   g_autoptr (Picture) usual = scene_denoise (scene, acuity_cpu_backend ());
 
   for (int stops = -12; stops <= 12; stops += 24)
@@ -192,6 +213,26 @@ test_fireflies (void)
   assert_pictures_match (result, scene->truth, 0, 2);
   g_assert_cmpfloat (picture_psnr (result, scene->truth), >,
                      picture_psnr (scene->noisy, scene->truth) + 22);
+}
+
+static void
+test_lone_fireflies (void)
+{
+  for (int method = 0; method < 3; method++)
+    {
+      g_autoptr (Scene) scene = scene_new (WIDTH, HEIGHT, 3, 0.3);
+      g_autoptr (Picture) usual = NULL;
+      g_autoptr (Picture) result = NULL;
+
+      scene->settings.method = method;
+      usual = scene_denoise (scene, acuity_cpu_backend ());
+      for (int i = 0; i < 9; i++)
+        picture_at (scene->noisy, 10 + 34 * (i / 3), 12 + 35 * (i / 3 % 2))[i % 3]
+            = powf (20, 1 + (float)(i - i % 3) / 3);
+      result = scene_denoise (scene, acuity_cpu_backend ());
+      g_assert_cmpfloat (picture_psnr (result, scene->truth), >,
+                         picture_psnr (usual, scene->truth) - 2);
+    }
 }
 
 /* Blender's albedo is the emission where a ray met a lamp or the sky. */
@@ -268,9 +309,9 @@ test_alpha (void)
 }
 
 static void
-test_variance (void)
+test_variance (gconstpointer method)
 {
-  g_autoptr (Scene) scene = scene_new (WIDTH, HEIGHT, 3, 0.1);
+  g_autoptr (Scene) scene = scene_for (method, 0.1);
   Picture *variance = picture_new (WIDTH, HEIGHT, 3);
   double without;
 
@@ -291,9 +332,9 @@ test_variance (void)
 }
 
 static void
-test_strength (void)
+test_strength (gconstpointer method)
 {
-  g_autoptr (Scene) scene = scene_new (WIDTH, HEIGHT, 3, 0.4);
+  g_autoptr (Scene) scene = scene_for (method, 0.4);
   g_autoptr (Picture) full = scene_denoise (scene, acuity_cpu_backend ());
   g_autoptr (Picture) strong = NULL;
   g_autoptr (Picture) part = NULL;
@@ -317,12 +358,22 @@ main (int argc, char **argv)
   tests_add_for_backends ("sizes", test_sizes);
   tests_add_for_backends ("not-finite", test_not_finite);
   g_test_add_func ("/formulas/guide-subsets", test_guide_subsets);
-  g_test_add_func ("/formulas/exposure", test_exposure);
   g_test_add_func ("/formulas/unsigned-normals", test_unsigned_normals);
   g_test_add_func ("/formulas/fireflies", test_fireflies);
+  g_test_add_func ("/formulas/lone-fireflies", test_lone_fireflies);
   g_test_add_func ("/formulas/emitters", test_emitters);
   g_test_add_func ("/formulas/alpha", test_alpha);
-  g_test_add_func ("/formulas/variance", test_variance);
-  g_test_add_func ("/formulas/strength", test_strength);
+  for (int i = 0; i < 2; i++)
+    {
+      static const AcuityRenderMethod methods[]
+          = { ACUITY_RENDER_COLLABORATIVE, ACUITY_RENDER_LEARNED };
+
+      g_test_add_data_func (i ? "/learned/exposure" : "/formulas/exposure", &methods[i],
+                            test_exposure);
+      g_test_add_data_func (i ? "/learned/variance" : "/formulas/variance", &methods[i],
+                            test_variance);
+      g_test_add_data_func (i ? "/learned/strength" : "/formulas/strength", &methods[i],
+                            test_strength);
+    }
   return g_test_run ();
 }

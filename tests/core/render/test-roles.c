@@ -19,6 +19,7 @@ static const char *const images[] = {
   "RGBA|VRayDiffuseFilter|VRayNormals|VRayZDepth|-|-|VRayReflection",
   "RGB|ALBEDO|AVG_SHADING_NORMAL|DEPTH|-|-|GEOMETRY_NORMAL",
   "C|albedo|normal|-|-|-",
+  "VL.DiffDir|VL.Denoising Albedo|-|-|-|-|VL.Combined|VL.Denoising Variance|VL.denoised",
   "RGB|albedo|nn|dd.y.T|-|-",
   "shot_0002.exr|shot_albedo_0002.PNG|Shot-Normal.0002.tif #1|depth "
   "copy|-|shot_oidn.exr|shot_albedo_0001.PNG",
@@ -91,6 +92,38 @@ test_colors (void)
     }
 }
 
+static void
+test_light_passes (void)
+{
+  g_auto (GStrv) lights
+      = g_strsplit ("VL.DiffDir|VL.GlossInd|VL.TransDir|VL.Volume Direct|VL.Glossy "
+                    "Indirect|VL.Combined_key|VL.AO|diffuse_indirect|specular|sss|RGBA_rim|VRayGI|"
+                    "VRayReflection|direct",
+                    "|", -1);
+  g_auto (GStrv) others = g_strsplit ("VL.Combined|VL.DiffCol|VL.Glossy "
+                                      "Color|VL.Emit|VL.Env|Diffuse.Combined|diffuse_albedo|"
+                                      "VRayDiffuseFilter|RGBA|VL.Vector|VL.Noisy Image|logi",
+                                      "|", -1);
+
+  for (char **name = lights; *name; name++)
+    g_assert_true (acuity_is_light_pass (*name));
+  for (char **name = others; *name; name++)
+    g_assert_false (acuity_is_light_pass (*name));
+}
+
+static void
+test_vectors (void)
+{
+  static const char *const names[]
+      = { "A.Combined", "B.Combined", "A.Vector.W", "B.Vector", "A.Vector", "A.Vectors.W", NULL };
+  int passes[2];
+
+  g_assert_true (acuity_find_vectors (names, "A.DiffDir", passes));
+  g_assert_cmpint (passes[0], ==, 4);
+  g_assert_cmpint (passes[1], ==, 2);
+  g_assert_false (acuity_find_vectors (names, "B.Combined", passes));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -98,5 +131,7 @@ main (int argc, char **argv)
   g_test_add_func ("/roles/guides", test_guides);
   g_test_add_func ("/roles/ranks", test_ranks);
   g_test_add_func ("/roles/colors", test_colors);
+  g_test_add_func ("/roles/light-passes", test_light_passes);
+  g_test_add_func ("/roles/vectors", test_vectors);
   return g_test_run ();
 }

@@ -5,6 +5,7 @@
 #include "core/filters/render/formulas/edges.h"
 #include "core/filters/render/formulas/emitters.h"
 #include "core/filters/render/formulas/fireflies.h"
+#include "core/filters/render/formulas/learned.h"
 #include "core/filters/render/formulas/levels.h"
 #include "core/filters/render/formulas/noise.h"
 #include "core/filters/render/formulas/passes.h"

@@ -90,6 +90,21 @@ acuity_render_clamp_fireflies (const AcuityClampArgs *args, int x, int y)
   real_put (&args->tallies, 2, x, y, real_square (level * spare));
 }
 
+/* The share of an excess that is given back. One firefly alone says nothing of how much such light
+ * there is, and a strong one would show as a cloud. `crowd` is about the number in the wide blur.
+ */
+ACUITY_FORMULA Real
+credit_of (Real excess, const AcuityImage *wide, int x, int y)
+{
+  const Real crowd = real_square (real_at (wide, 1, x, y))
+                     * (6.28F * ACUITY_FAR_EXCESS_SIGMA * ACUITY_FAR_EXCESS_SIGMA)
+                     / (real_at (wide, 2, x, y) + TINY * TINY);
+  const Real others = real_clamp (crowd - 1.2F, 0, 10);
+  const Real credible = real_square (real_at (wide, 0, x, y)) * 20.0F * (1.0F + others * others);
+
+  return real_square (real_min (credible / (excess + TINY), real_of (1)));
+}
+
 /* From the excess and its tallies, blurred near and far: what the pixel gives near, and then far,
  * for each unit of appetite. `crowd` is about the number of fireflies over the usual, and 0.85 for
  * one alone. */
@@ -103,10 +118,11 @@ acuity_render_sort_fireflies (const AcuityMapArgs *args, int x, int y)
                      * (6.28F * ACUITY_NEAR_EXCESS_SIGMA * ACUITY_NEAR_EXCESS_SIGMA)
                      / (real_at (close, 2, x, y) + TINY * TINY);
   const Real near_share = real_clamp (2.0F * (crowd - 0.85F), 0, 1);
+  const Real credit = credit_of (level_at (&args->from[0], x, y), wide, x, y);
 
   for (int c = 0; c < 3; c++)
     {
-      const Real excess = real_at (&args->from[0], c, x, y);
+      const Real excess = real_at (&args->from[0], c, x, y) * credit;
 
       real_put (&args->to, c, x, y, excess * near_share / real_at (close, 0, x, y));
       real_put (&args->to, 3 + c, x, y, excess * (1.0F - near_share) / real_at (wide, 0, x, y));

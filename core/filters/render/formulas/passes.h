@@ -65,6 +65,14 @@ alpha_at (const AcuityImage *layer, int x, int y)
              : real_of (1);
 }
 
+ACUITY_FORMULA Real
+normal_at (const AcuityPasses *passes, int c, int x, int y)
+{
+  const Real stored = color_at (&passes->normal, c, x, y);
+
+  return passes->normals_are_unsigned ? 2.0F * stored - alpha_at (&passes->normal, x, y) : stored;
+}
+
 /* Of the light, by the renderer's own account. */
 ACUITY_FORMULA Real
 reported_variance_at (const AcuityPasses *passes, const AcuityImage *features, int x, int y)
@@ -88,10 +96,7 @@ acuity_render_gather (const AcuityGatherArgs *args, int x, int y)
 
   for (int c = 0; c < 3; c++)
     {
-      const Real stored = color_at (&passes->normal, c, x, y);
-      const Real normal = passes->normals_are_unsigned
-                              ? 2.0F * stored - alpha_at (&passes->normal, x, y)
-                              : stored;
+      const Real normal = normal_at (passes, c, x, y);
       const Real albedo = passes->albedo.planes
                               ? real_max (color_at (&passes->albedo, c, x, y), real_of (0))
                               : real_of (0.5F);
@@ -112,31 +117,44 @@ acuity_render_gather (const AcuityGatherArgs *args, int x, int y)
   real_put (&args->features, ACUITY_FEATURE_ALPHA, x, y, alpha);
 }
 
+/* From premultiplied colour to straight. `share` is that of the denoised picture in the result. */
 ACUITY_FORMULA void
-acuity_render_deliver (const AcuityDeliverArgs *args, int x, int y)
+deliver_pixel (const AcuityPasses *passes, const Real denoised[3], Real alpha, float share,
+               const AcuityImage *result, int x, int y)
 {
-  const AcuityPasses *passes = &args->passes;
   const int colors = acuity_color_channels (passes->color.planes);
-  const Real share = real_of (args->share);
   const Real old_alpha = alpha_at (&passes->color, x, y);
-  Real alpha = real_mix (old_alpha, real_clamp (real_at (&args->color, 3, x, y), 0, 1), share);
 
+  alpha = real_mix (old_alpha, real_clamp (alpha, 0, 1), real_of (share));
   /* What was quite clear or quite opaque stays so, unless the change would show. */
   alpha = real_pick (((old_alpha <= CLEAR_ALPHA) | (old_alpha == 1.0F))
                          & (real_abs (alpha - old_alpha) < 0.002F),
                      old_alpha, alpha);
-  for (int c = 0; c < colors; c++)
+  ACUITY_UNROLL
+  for (int c = 0; c < 3; c++)
     {
-      Real color = real_at (&args->color, c, x, y) + real_at (&args->emission, c, x, y);
+      Real color = denoised[c];
 
       if (passes->pilot.planes)
         color = real_mix (color, color_at (&passes->pilot, c, x, y),
                           PILOT_SHARE * real_min (8.0F * alpha, real_of (1)));
-      if (args->share < 1)
-        color = real_mix (color_at (&passes->color, c, x, y), color, share);
-      real_put (&args->result, c, x, y,
-                real_pick (alpha > 0.0F, color / real_max (alpha, real_of (TINY)), real_of (0)));
+      if (share < 1)
+        color = real_mix (color_at (&passes->color, c, x, y), color, real_of (share));
+      if (c < colors)
+        real_put (result, c, x, y,
+                  real_pick (alpha > 0.0F, color / real_max (alpha, real_of (TINY)), real_of (0)));
     }
   if (acuity_has_alpha (passes->color.planes))
-    real_put (&args->result, colors, x, y, alpha);
+    real_put (result, colors, x, y, alpha);
+}
+
+ACUITY_FORMULA void
+acuity_render_deliver (const AcuityDeliverArgs *args, int x, int y)
+{
+  Real colors[3];
+
+  for (int c = 0; c < 3; c++)
+    colors[c] = real_at (&args->color, c, x, y) + real_at (&args->emission, c, x, y);
+  deliver_pixel (&args->passes, colors, real_at (&args->color, 3, x, y), args->share, &args->result,
+                 x, y);
 }

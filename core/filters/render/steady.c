@@ -1,0 +1,303 @@
+/* A neighbour counts where the motion leads there and back again, and as far as it differs by no
+ * more than the denoiser's errors would. That leaves out what was hidden, and moving shadows and
+ * reflections, which no vector follows. */
+#include "core/filters/render/steady.h"
+
+#include "core/memory.h"
+#include "core/parallel.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The squared differences that halve a neighbour's say, as shares of the noise that was removed:
+ * pixel by pixel, and in the mean over a broad square. */
+#define FINE 0.3F
+#define BROAD 0.08F
+/* By how many pixels a way there and back may miss. */
+#define SLIP 0.7F
+
+#define FINE_RADIUS 1
+#define BROAD_RADIUS 5
+
+/* After a pixel's three differences from a neighbour's comes a 1, or a 0 where it was lost. */
+enum
+{
+  COUNT = 3,
+  DIFFERENCES
+};
+
+/* ---- Means over squares ---- */
+
+typedef struct
+{
+  float *values, *spare;
+  int width, height, channels, radius;
+} Box;
+
+/* Edges are repeated. */
+static void
+sum_across (int start, int end, gpointer data)
+{
+  const Box *box = data;
+  const gsize length = (gsize)box->width * box->channels;
+
+  for (gsize y = start; y < (gsize)end; y++)
+    {
+      const float *from = box->values + y * length;
+      float *to = memset (box->spare + y * length, 0, length * sizeof *to);
+
+      for (int x = 0; x < box->width; x++, to += box->channels)
+        for (int i = x - box->radius; i <= x + box->radius; i++)
+          for (int c = 0; c < box->channels; c++)
+            to[c] += from[CLAMP (i, 0, box->width - 1) * box->channels + c];
+    }
+}
+
+static void
+average_down (int start, int end, gpointer data)
+{
+  const Box *box = data;
+  const gsize length = (gsize)box->width * box->channels;
+  const float share = 1 / powf ((float)(2 * box->radius + 1), 2);
+
+  for (int y = start; y < end; y++)
+    {
+      float *to = memset (box->values + y * length, 0, length * sizeof *to);
+
+      for (int i = y - box->radius; i <= y + box->radius; i++)
+        for (gsize k = 0; k < length; k++)
+          to[k] += share * box->spare[CLAMP (i, 0, box->height - 1) * length + k];
+    }
+}
+
+static void
+average (Box box, int threads)
+{
+  acuity_parallel (threads, box.height, sum_across, &box);
+  acuity_parallel (threads, box.height, average_down, &box);
+}
+
+/* Errors are about as large in all tones on this scale, whatever the exposure. */
+static float
+root_of (float light)
+{
+  return isfinite (light) && light > 0 ? sqrtf (light) : 0;
+}
+
+gboolean
+acuity_moment_measure (AcuityMoment *moment, const float *noisy, int threads, GError **error)
+{
+  const gsize count = (gsize)moment->width * moment->height;
+  acuity_autorelease float *spare = acuity_host_allocate (count * sizeof (float), error);
+
+  if (!spare)
+    return FALSE;
+  for (gsize i = 0; i < count; i++)
+    {
+      moment->noise[i] = 0;
+      for (gsize k = i * moment->channels; k < i * moment->channels + 3; k++)
+        {
+          /* A firefly says little of the errors around it. */
+          const float clean = root_of (moment->color[k]);
+          const float removed = MIN (root_of (noisy[k]) - clean, 2 * clean);
+
+          moment->noise[i] += removed * removed / 3;
+        }
+    }
+  average ((Box){ moment->noise, spare, moment->width, moment->height, 1, 3 }, threads);
+  return TRUE;
+}
+
+/* ---- One neighbour ---- */
+
+typedef struct
+{
+  const AcuityMoment *own;
+  const AcuityMoment *from, *to; /* The next step's. */
+  int direction;                 /* 1 or -1 */
+  float weight;
+  float (*places)[2]; /* Of each pixel in `from`, and then in `to`; NaN once it is lost. */
+  float *warped, *squares, *fine, *broad, *spare;
+  float *sums, *weights;
+} Walk;
+
+static void
+step_at (const AcuityMoment *moment, const float place[2], int direction, float step[2])
+{
+  const gsize nearest = (gsize)(place[1] + 0.5F) * moment->width + (gsize)(place[0] + 0.5F);
+  const float *motion = moment->motion + 4 * nearest + (direction + 1);
+
+  step[0] = (float)-direction * motion[0];
+  step[1] = (float)direction * motion[1];
+}
+
+static gboolean
+follow (const Walk *walk, float place[2])
+{
+  float there[2];
+  float back[2];
+
+  if (isnan (place[0]))
+    return FALSE;
+  step_at (walk->from, place, walk->direction, there);
+  place[0] += there[0];
+  place[1] += there[1];
+  if (place[0] > -0.5F && place[0] < (float)walk->to->width - 0.51F && place[1] > -0.5F
+      && place[1] < (float)walk->to->height - 0.51F)
+    {
+      step_at (walk->to, place, -walk->direction, back);
+      if (hypotf (there[0] + back[0], there[1] + back[1])
+          < SLIP + 0.1F * hypotf (there[0], there[1]))
+        return TRUE;
+    }
+  place[0] = NAN;
+  return FALSE;
+}
+
+static void
+catmull_rom (float t, float weights[4])
+{
+  weights[0] = t * (t * (2 - t) - 1) / 2;
+  weights[1] = (t * t * (3 * t - 5) + 2) / 2;
+  weights[2] = t * (t * (4 - 3 * t) + 1) / 2;
+  weights[3] = t * t * (t - 1) / 2;
+}
+
+/* It stays within the four nearest pixels, so that lamps do not ring. */
+static void
+sample (const AcuityMoment *moment, const float place[2], float *pixel)
+{
+  const int left = (int)floorf (place[0]) - 1;
+  const int top = (int)floorf (place[1]) - 1;
+  const float *taps[16];
+  float across[4];
+  float down[4];
+
+  catmull_rom (place[0] - floorf (place[0]), across);
+  catmull_rom (place[1] - floorf (place[1]), down);
+  for (int i = 0; i < 16; i++)
+    taps[i] = moment->color
+              + moment->channels
+                    * ((gsize)CLAMP (top + i / 4, 0, moment->height - 1) * moment->width
+                       + CLAMP (left + i % 4, 0, moment->width - 1));
+  for (int c = 0; c < moment->channels; c++)
+    {
+      const float low = MIN (MIN (taps[5][c], taps[6][c]), MIN (taps[9][c], taps[10][c]));
+      const float high = MAX (MAX (taps[5][c], taps[6][c]), MAX (taps[9][c], taps[10][c]));
+      float sum = 0;
+
+      for (int i = 0; i < 16; i++)
+        sum += across[i % 4] * down[i / 4] * taps[i][c];
+      pixel[c] = CLAMP (sum, low, high);
+    }
+}
+
+static float
+mean_square (const float values[3])
+{
+  return (values[0] * values[0] + values[1] * values[1] + values[2] * values[2]) / 3;
+}
+
+static void
+compare_rows (int start, int end, gpointer data)
+{
+  const Walk *walk = data;
+  const gsize channels = walk->own->channels;
+
+  for (gsize i = (gsize)start * walk->own->width; i < (gsize)end * walk->own->width; i++)
+    {
+      float *differences = memset (walk->broad + DIFFERENCES * i, 0, sizeof (float[DIFFERENCES]));
+
+      if (follow (walk, walk->places[i]))
+        {
+          sample (walk->to, walk->places[i], walk->warped + i * channels);
+          for (gsize c = 0; c < 3; c++)
+            {
+              differences[c] = root_of (walk->warped[i * channels + c])
+                               - root_of (walk->own->color[i * channels + c]);
+            }
+          differences[COUNT] = 1;
+        }
+      walk->fine[i] = walk->squares[i] = mean_square (differences);
+    }
+}
+
+static void
+add_rows (int start, int end, gpointer data)
+{
+  const Walk *walk = data;
+  const gsize channels = walk->own->channels;
+
+  for (gsize i = (gsize)start * walk->own->width; i < (gsize)end * walk->own->width; i++)
+    if (!isnan (walk->places[i][0]))
+      {
+        const float *means = walk->broad + DIFFERENCES * i;
+        const float *pixel = walk->warped + i * channels;
+        const float *own = walk->own->color + i * channels;
+        const float drift = mean_square (means) / (means[COUNT] * means[COUNT]);
+        const float misfit = (MAX (walk->fine[i], walk->squares[i] / 2) / FINE + drift / BROAD)
+                                 / (walk->own->noise[i] + 1e-30F)
+                             + (channels == 4 ? 25 * (pixel[3] - own[3]) * (pixel[3] - own[3]) : 0);
+        const float weight = walk->weight / (1 + misfit * misfit * misfit * misfit);
+
+        for (gsize c = 0; c < channels; c++)
+          walk->sums[i * channels + c] += weight * (pixel[c] - own[c]);
+        walk->weights[i] += weight;
+      }
+}
+
+static void
+add_side (Walk *walk, const AcuityMoment *const *middle, int direction, int threads)
+{
+  const int width = walk->own->width;
+  const int height = walk->own->height;
+
+  for (int y = 0; y < height; y++)
+    for (int x = 0; x < width; x++)
+      memcpy (walk->places[(gsize)y * width + x], (float[]){ (float)x, (float)y },
+              sizeof *walk->places);
+  walk->direction = direction;
+  for (int i = direction; abs (i) <= ACUITY_STEADY_REACH && middle[i]; i += direction)
+    {
+      walk->from = middle[i - direction];
+      walk->to = middle[i];
+      walk->weight = abs (i) == 1 ? 1 : 0.7F;
+      acuity_parallel (threads, height, compare_rows, walk);
+      average ((Box){ walk->fine, walk->spare, width, height, 1, FINE_RADIUS }, threads);
+      average ((Box){ walk->broad, walk->spare, width, height, DIFFERENCES, BROAD_RADIUS },
+               threads);
+      acuity_parallel (threads, height, add_rows, walk);
+    }
+}
+
+float *
+acuity_steady (const AcuityMoment *const moments[2 * ACUITY_STEADY_REACH + 1], int threads,
+               GError **error)
+{
+  const AcuityMoment *own = moments[ACUITY_STEADY_REACH];
+  const gsize count = (gsize)own->width * own->height;
+  acuity_autorelease float *store
+      = acuity_host_allocate_zeros (count * sizeof (float[9 + 2 * DIFFERENCES]), error);
+  float *sums
+      = store ? acuity_host_allocate_zeros (count * own->channels * sizeof (float), error) : NULL;
+
+  if (!sums)
+    return NULL;
+
+  Walk walk = { own,
+                .places = (gpointer)store,
+                .warped = store + 2 * count,
+                .fine = store + 6 * count,
+                .broad = store + 7 * count,
+                .spare = store + (7 + DIFFERENCES) * count,
+                .sums = sums,
+                .weights = store + (7 + 2 * DIFFERENCES) * count,
+                .squares = store + (8 + 2 * DIFFERENCES) * count };
+
+  add_side (&walk, moments + ACUITY_STEADY_REACH, -1, threads);
+  add_side (&walk, moments + ACUITY_STEADY_REACH, 1, threads);
+  for (gsize i = 0; i < count * own->channels; i++)
+    sums[i] = own->color[i] + sums[i] / (1 + walk.weights[i / own->channels]);
+  return sums;
+}
