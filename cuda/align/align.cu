@@ -117,6 +117,21 @@ sample_unstretched (const AcuityWarp &warp, AcuityWarpSpot spot, float sums[4])
     }
 }
 
+static __device__ __forceinline__ AcuityWarpSpot
+find_spot (const AcuityWarp &warp, int x, int y)
+{
+  if (warp.mesh.nodes)
+    {
+      const AcuityOffset place = acuity_mesh_at (&warp.mesh, x, y);
+
+      return acuity_warp_spot_at (&warp, place.x, place.y);
+    }
+  return acuity_warp_spot (&warp, x, y,
+                           warp.field.nudges
+                               ? acuity_field_at (&warp.field, warp.to_x + x, warp.to_y + y)
+                               : AcuityOffset{ 0.0F, 0.0F });
+}
+
 ACUITY_KERNEL (warp_pixels, AcuityWarp, ACUITY_THREADS, 2)
 {
   float sums[4] = { 0.0F, 0.0F, 0.0F, 0.0F };
@@ -126,10 +141,7 @@ ACUITY_KERNEL (warp_pixels, AcuityWarp, ACUITY_THREADS, 2)
   if (!acuity_own_pixel (args.to, x, y))
     return;
 
-  const AcuityOffset by = args.field.nudges
-                              ? acuity_field_at (&args.field, args.to_x + x, args.to_y + y)
-                              : AcuityOffset{ 0.0F, 0.0F };
-  const AcuityWarpSpot spot = acuity_warp_spot (&args, x, y, by);
+  const AcuityWarpSpot spot = find_spot (args, x, y);
 
   if (spot.coverage > 0.0F && args.stretch == 1.0F)
     sample_unstretched (args, spot, sums);

@@ -60,6 +60,9 @@ warp_image (AcuityLane *lane, const AcuityWarp *warp)
   args.lanczos = acuity_cuda_upload (lane, warp->lanczos, sizeof *warp->lanczos);
   if (warp->field.nudges)
     args.field = upload_field (lane, warp);
+  if (warp->mesh.nodes)
+    args.mesh.nodes = acuity_cuda_upload (
+        lane, warp->mesh.nodes, sizeof (AcuityOffset) * warp->mesh.width * warp->mesh.height);
   acuity_cuda_launch_for_pixels (lane, "align.warp_pixels", &warp->to, &args);
   acuity_lane_rewind (lane, mark);
 }

@@ -12,13 +12,19 @@ result_clear (gpointer data)
     gimp_item_delete (GIMP_ITEM (drawable));
 }
 
-static void
-add_layer (const AcuityStackChoice *choice, guint index, const char *title, GArray *results)
+GArray *
+acuity_retouch_list_new (void)
 {
-  const AcuityRect place = acuity_rect_intersect (
-      acuity_drawable_place (choice->layers->pdata[index]), choice->canvas);
-  g_autofree char *name = acuity_result_name (choice->originals->pdata[index], title);
-  GimpLayer *layer = acuity_layer_new (choice->call->image, name, place);
+  GArray *results = g_array_new (FALSE, FALSE, sizeof (AcuityResult));
+
+  g_array_set_clear_func (results, result_clear);
+  return results;
+}
+
+void
+acuity_retouch_add (GArray *results, GimpImage *image, const char *name, AcuityRect place)
+{
+  GimpLayer *layer = acuity_layer_new (image, name, place);
   GimpLayerMask *mask = gimp_layer_create_mask (layer, GIMP_ADD_MASK_BLACK);
 
   gimp_layer_add_mask (layer, mask);
@@ -26,18 +32,27 @@ add_layer (const AcuityStackChoice *choice, guint index, const char *title, GArr
   g_array_append_val (results, ((AcuityResult){ GIMP_DRAWABLE (mask), ACUITY_INTO_NEW, place }));
 }
 
+static void
+add_layer (const AcuityStackChoice *choice, guint index, const char *title, GArray *results)
+{
+  g_autofree char *name = acuity_result_name (choice->originals->pdata[index], title);
+
+  acuity_retouch_add (
+      results, choice->call->image, name,
+      acuity_rect_intersect (acuity_drawable_place (choice->layers->pdata[index]), choice->canvas));
+}
+
 GArray *
 acuity_retouch_compute (const AcuityStackChoice *choice, AcuityStackSettings settings,
                         AcuityJob *job, GError **error)
 {
   g_autoptr (GPtrArray) inputs = acuity_stack_inputs (choice);
-  g_autoptr (GArray) results = g_array_new (FALSE, FALSE, sizeof (AcuityResult));
+  g_autoptr (GArray) results = acuity_retouch_list_new ();
   const AcuityOrder order = { &acuity_stack_filter, &settings, (GimpDrawable **)inputs->pdata,
                               (int)inputs->len, .keeps_facts = TRUE };
 
   /* There is little to compute. */
   settings.device = ACUITY_DEVICE_CPU;
-  g_array_set_clear_func (results, result_clear);
   for (guint i = 0; i < choice->layers->len; i++)
     add_layer (choice, i, acuity_stack_result_label (&settings), results);
   for (guint i = 0; i < results->len; i++)

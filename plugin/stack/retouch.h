@@ -4,6 +4,11 @@
 
 #include "plugin/stack/layers.h"
 
+/* An array of AcuityResult, which deletes its layers until its clear function is taken away. */
+GArray *acuity_retouch_list_new (void);
+/* Appends a new layer, and then its mask. */
+void acuity_retouch_add (GArray *results, GimpImage *image, const char *name, AcuityRect place);
+
 /* After the merge, whose facts it uses. Returns AcuityResult for each layer and then its mask, or
  * NULL. The layers are not yet in the image. */
 GArray *acuity_retouch_compute (const AcuityStackChoice *choice, AcuityStackSettings settings,

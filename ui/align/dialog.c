@@ -1,10 +1,8 @@
-/* Only this thread may talk to GIMP, so it runs the alignment itself, and sees to the window's
- * events whenever that reports progress. */
 #include "ui/align/dialog.h"
 
 #include "core/error.h"
 #include "ui/align/report.h"
-#include "ui/form.h"
+#include "ui/align/trial.h"
 
 typedef struct
 {
@@ -12,29 +10,20 @@ typedef struct
   GimpLayer **layers;
   AcuityMatchFunc match;
   gpointer match_data;
-  AcuityJob *job;
   int reference;
 
   const AcuityForm *form;
-  GtkWidget *references, *progress, *problem;
+  GtkWidget *references, *problem;
   GtkListStore *report;
-  guint source; /* That runs the alignment, while it waits or runs. */
-  gboolean is_stale;
+  AcuityTrial trial;
+  const AcuityAlignment *alignments;
 } Dialog;
 
 static void
-keep_alive (double fraction, gpointer data)
+show_outcome (gpointer data, const GError *error)
 {
   const Dialog *dialog = data;
-
-  gtk_progress_bar_set_fraction (GTK_PROGRESS_BAR (dialog->progress), fraction);
-  for (int i = 0; i < 20 && g_main_context_iteration (NULL, FALSE); i++)
-    ;
-}
-
-static void
-show_outcome (const Dialog *dialog, const AcuityAlignment *alignments, const GError *error)
-{
+  const AcuityAlignment *alignments = dialog->alignments;
   gboolean any = FALSE;
   const char *problem = error ? error->message : "";
 
@@ -44,52 +33,17 @@ show_outcome (const Dialog *dialog, const AcuityAlignment *alignments, const GEr
     problem = _ ("No layer can be aligned. Try another reference or model.");
   acuity_report_fill (dialog->report, dialog->layers, alignments);
   acuity_note_set (dialog->problem, problem, TRUE);
-  gtk_progress_bar_set_fraction (GTK_PROGRESS_BAR (dialog->progress), alignments != NULL);
   acuity_form_allow_ok (dialog->form, !*problem);
 }
 
-static gboolean
-measure (gpointer data)
+static void
+measure (gpointer data, AcuityJob *job, GError **error)
 {
   Dialog *dialog = data;
-  g_autoptr (GError) error = NULL;
-  const AcuityAlignment *alignments;
 
-  dialog->is_stale = FALSE;
-  g_cancellable_reset (dialog->job->cancellable);
-  show_outcome (dialog, NULL, NULL);
-  alignments = dialog->match (dialog->match_data, dialog->reference, dialog->job, &error);
-  if (dialog->is_stale)
-    return G_SOURCE_CONTINUE;
-  if (!g_cancellable_is_cancelled (dialog->job->cancellable))
-    show_outcome (dialog, alignments, error);
-  dialog->source = 0;
-  return G_SOURCE_REMOVE;
-}
-
-static void
-restart (Dialog *dialog)
-{
-  dialog->is_stale = TRUE;
-  g_cancellable_cancel (dialog->job->cancellable);
-  if (!dialog->source)
-    dialog->source = g_idle_add (measure, dialog);
-}
-
-/* What was learnt of the layers is kept for the run. */
-static void
-stop (Dialog *dialog)
-{
-  dialog->is_stale = FALSE;
-  g_cancellable_cancel (dialog->job->cancellable);
-}
-
-static void
-respond (Dialog *dialog, int response)
-{
-  if (response == GTK_RESPONSE_OK || response == GTK_RESPONSE_CANCEL
-      || response == GTK_RESPONSE_DELETE_EVENT)
-    stop (dialog);
+  dialog->alignments = NULL;
+  show_outcome (dialog, NULL);
+  dialog->alignments = dialog->match (dialog->match_data, dialog->reference, job, error);
 }
 
 static void
@@ -97,7 +51,7 @@ store_reference (Dialog *dialog)
 {
   dialog->reference = gtk_combo_box_get_active (GTK_COMBO_BOX (dialog->references));
   g_object_set (dialog->config, "reference", dialog->layers[dialog->reference], NULL);
-  restart (dialog);
+  acuity_trial_restart (&dialog->trial);
 }
 
 /* After a reset, or when settings are loaded. */
@@ -134,7 +88,7 @@ setting_changed (gpointer dialog, const char *name)
 {
   if (!name || g_str_equal (name, "model") || g_str_equal (name, "local")
       || g_str_equal (name, "device"))
-    restart (dialog);
+    acuity_trial_restart (&((Dialog *)dialog)->trial);
   else if (g_str_equal (name, "reference"))
     show_reference (dialog);
 }
@@ -145,7 +99,7 @@ lay_out (Dialog *dialog)
   const AcuityForm *form = dialog->form;
 
   acuity_pack (form->preview, acuity_report_view_new (dialog->report), TRUE);
-  dialog->progress = acuity_pack (form->preview, gtk_progress_bar_new (), FALSE);
+  acuity_pack (form->preview, dialog->trial.progress, FALSE);
   gtk_widget_show_all (form->preview);
 
   acuity_pack (
@@ -166,22 +120,16 @@ acuity_align_dialog_run (GimpProcedureConfig *config, GimpLayer **layers, Acuity
                          gpointer data, int *reference, AcuityJob *job)
 {
   g_auto (AcuityForm) form = acuity_form_new (config, acuity_align_params, _ ("Align Layers"), 0);
-  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  AcuityJob own_job = *job;
-  Dialog dialog = { config,   layers,     match, data,
-                    &own_job, *reference, &form, .report = acuity_report_new (layers) };
+  Dialog dialog
+      = { config, layers, match, data, *reference, &form, .report = acuity_report_new (layers) };
   gboolean accepted;
 
-  own_job.cancellable = cancellable;
-  own_job.progress = keep_alive;
-  own_job.progress_data = &dialog;
+  acuity_trial_init (&dialog.trial, &form, job, measure, show_outcome, &dialog);
   lay_out (&dialog);
-  g_signal_connect_swapped (form.window, "response", G_CALLBACK (respond), &dialog);
   accepted = acuity_form_run (&form, setting_changed, &dialog);
 
-  g_clear_handle_id (&dialog.source, g_source_remove);
+  acuity_trial_end (&dialog.trial, job);
   g_object_unref (dialog.report);
-  job->notice = own_job.notice;
   *reference = dialog.reference;
   return accepted;
 }

@@ -28,6 +28,15 @@ typedef struct
   float weights[ACUITY_PHASES][ACUITY_TAPS];
 } AcuityLanczos;
 
+/* Places in the source, for the corners of square cells of the result. NaN is nowhere. */
+typedef struct
+{
+  const AcuityOffset *nodes; /* Row by row; or NULL. */
+  int width, height;         /* They reach past the last whole group of `to`'s rows. */
+  int x, y;                  /* The corner of `to`, in pixels from the first node. */
+  int shift;                 /* The logarithm of a cell's side. */
+} AcuityMesh;
+
 typedef struct
 {
   AcuityImage from, to;           /* Colour times alpha, and straight colour. */
@@ -37,4 +46,5 @@ typedef struct
   double back[3][3];              /* From the result to the source. */
   float stretch;                  /* Of the kernel: more than 1 where the picture shrinks. */
   const AcuityLanczos *lanczos;
+  AcuityMesh mesh; /* If it has nodes, in place of the field and of `back`. */
 } AcuityWarp;

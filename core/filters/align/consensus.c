@@ -23,14 +23,6 @@ miss (const AcuityMatch *match, const AcuityMatrix *matrix)
          / (match->spread * match->spread);
 }
 
-static AcuityPair
-pair_new (const AcuityMatch *match, double trust)
-{
-  double weight = trust / (match->spread * match->spread);
-
-  return (AcuityPair){ match->from, match->to, { weight, 0, weight } };
-}
-
 /* A perfect match counts 1. */
 static double
 support (const GArray *matches, const AcuityMatrix *matrix)
@@ -69,7 +61,8 @@ polish (AcuityModel model, const GArray *matches, AcuityMatrix matrix, int round
       count = 0;
       for (guint i = 0; i < matches->len; i++)
         if (miss (MATCH (i), &matrix) < MAX_DISTANCE * MAX_DISTANCE)
-          pairs[count++] = pair_new (MATCH (i), 1 / (1 + miss (MATCH (i), &matrix) / scale));
+          pairs[count++]
+              = acuity_match_to_pair (MATCH (i), 1 / (1 + miss (MATCH (i), &matrix) / scale));
       if (!acuity_fit_improve (model, pairs, count, &matrix))
         break;
     }
@@ -92,7 +85,7 @@ search (AcuityModel model, const GArray *matches, AcuityRect rect, AcuityMatrix 
       double score;
 
       for (int i = 0; i < size; i++)
-        sample[i] = pair_new (MATCH (g_rand_int_range (random, 0, matches->len)), 1);
+        sample[i] = acuity_match_to_pair (MATCH (g_rand_int_range (random, 0, matches->len)), 1);
       guess = acuity_fit_sample (model, sample);
       if (!acuity_matrix_is_plausible (&guess, rect)
           || (score = support (matches, &guess)) <= best_sample)
@@ -146,7 +139,7 @@ acuity_consensus_inliers (const GArray *matches, const AcuityMatrix *matrix)
     if (miss (MATCH (i), matrix) < MAX_DISTANCE * MAX_DISTANCE
         && agrees_in_shape (MATCH (i), matrix))
       {
-        AcuityPair pair = pair_new (MATCH (i), 1);
+        AcuityPair pair = acuity_match_to_pair (MATCH (i), 1);
 
         g_array_append_val (inliers, pair);
       }

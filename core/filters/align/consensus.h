@@ -4,6 +4,14 @@
 #include "core/filters/align/fit.h"
 #include "core/filters/align/match.h"
 
+static inline AcuityPair
+acuity_match_to_pair (const AcuityMatch *match, double trust)
+{
+  double weight = trust / (match->spread * match->spread);
+
+  return (AcuityPair){ match->from, match->to, { weight, 0, weight } };
+}
+
 /* Sampling with a truncated cost and local optimisation (Lebeda, Matas and Chum, 2012), from a
  * fixed seed. `rect` is the frame that the matches come from. FALSE if no sample is plausible. */
 gboolean acuity_consensus_find (AcuityModel model, const GArray *matches, AcuityRect rect,

@@ -40,26 +40,48 @@ sample (const AcuityWarp *warp, int planes, guint x, guint y, float sums[4])
                   + __builtin_shufflevector (halves[2], halves[2], 4, 5, 6, 7);
 }
 
+static inline void
+follow_mesh (const AcuityMesh *mesh, int left, int y, AcuityOffset places[RUN])
+{
+  const int first = left + mesh->x;
+
+  for (int i = 0, node = first >> mesh->shift; i < RUN; node++)
+    {
+      const AcuityOffset before = acuity_mesh_down (mesh, node, y);
+      const AcuityOffset after = acuity_mesh_down (mesh, node + 1, y);
+
+      for (const int end = MIN (RUN, ((node + 1) << mesh->shift) - first); i < end; i++)
+        places[i] = acuity_mesh_between (mesh, before, after, first + i);
+    }
+}
+
+ACUITY_ALWAYS_INLINE void
+put_spot (AcuityWarpSpot spot, int *across, int *down, float *coverage)
+{
+  *across = spot.x;
+  *down = spot.y;
+  *coverage = spot.coverage;
+}
+
 /* A run is always whole, so that every pixel takes the same instructions. */
 ACUITY_ALWAYS_INLINE void
 warp_run (const AcuityWarp *warp, int planes, int left, int y)
 {
+  const gboolean has_mesh = warp->mesh.nodes != NULL;
   int across[RUN];
   int down[RUN];
   float coverage[RUN];
   float sums[RUN][4] = { { 0 } };
   AcuityOffset by[RUN] = { { 0 } };
 
-  if (warp->field.nudges)
+  if (has_mesh)
+    follow_mesh (&warp->mesh, left, y, by);
+  else if (warp->field.nudges)
     acuity_field_row (&warp->field, warp->to_x + left, warp->to_y + y, RUN, by);
-  for (int i = 0; i < RUN; i++)
-    {
-      AcuityWarpSpot spot = acuity_warp_spot (warp, left + i, y, by[i]);
-
-      across[i] = spot.x;
-      down[i] = spot.y;
-      coverage[i] = spot.coverage;
-    }
+  for (int i = 0; has_mesh && i < RUN; i++)
+    put_spot (acuity_warp_spot_at (warp, by[i].x, by[i].y), &across[i], &down[i], &coverage[i]);
+  for (int i = 0; !has_mesh && i < RUN; i++)
+    put_spot (acuity_warp_spot (warp, left + i, y, by[i]), &across[i], &down[i], &coverage[i]);
   for (int i = 0; i < MIN (RUN, warp->to.width - left); i++)
     if (coverage[i] > 0 && warp->stretch == 1)
       sample (warp, planes, across[i], down[i], sums[i]);

@@ -52,18 +52,12 @@ acuity_within (double value, double low, double high)
   return value < high ? value : high;
 }
 
-/* Places are rounded in the source's own coordinates, so that tiles have no say in them. `by` is
- * the field's. */
+/* Places are rounded in the source's own coordinates, so that tiles have no say in them. */
 ACUITY_FORMULA AcuityWarpSpot
-acuity_warp_spot (const AcuityWarp *warp, int column, int row, AcuityOffset by)
+acuity_warp_spot_at (const AcuityWarp *warp, double x, double y)
 {
-  const double (*m)[3] = warp->back;
-  const double x = column + warp->to_x + 0.5 + by.x;
-  const double y = row + warp->to_y + 0.5 + by.y;
-  const double depth = m[2][0] * x + (m[2][1] * y + m[2][2]);
-  const double scale = 1 / (depth > 1e-12 ? depth : 1e-12);
-  const double u = acuity_within ((m[0][0] * x + (m[0][1] * y + m[0][2])) * scale, -99, 1e6);
-  const double v = acuity_within ((m[1][0] * x + (m[1][1] * y + m[1][2])) * scale, -99, 1e6);
+  const double u = acuity_within (x, -99, 1e6);
+  const double v = acuity_within (y, -99, 1e6);
   const int across = (int)rint (u * ACUITY_PHASES);
   const int down = (int)rint (v * ACUITY_PHASES);
   const int inside = acuity_min (acuity_min (across, warp->width * ACUITY_PHASES - across),
@@ -74,6 +68,51 @@ acuity_warp_spot (const AcuityWarp *warp, int column, int row, AcuityOffset by)
   spot.y = down - warp->from_y * ACUITY_PHASES - ACUITY_PHASES / 2;
   spot.coverage = acuity_clamp_unit ((float)inside * (1.0F / ACUITY_PHASES) + 0.5F, 0.0F);
   return spot;
+}
+
+/* `by` is the field's. */
+ACUITY_FORMULA AcuityWarpSpot
+acuity_warp_spot (const AcuityWarp *warp, int column, int row, AcuityOffset by)
+{
+  const double (*m)[3] = warp->back;
+  const double x = column + warp->to_x + 0.5 + by.x;
+  const double y = row + warp->to_y + 0.5 + by.y;
+  const double depth = m[2][0] * x + (m[2][1] * y + m[2][2]);
+  const double scale = 1 / (depth > 1e-12 ? depth : 1e-12);
+
+  return acuity_warp_spot_at (warp, (m[0][0] * x + (m[0][1] * y + m[0][2])) * scale,
+                              (m[1][0] * x + (m[1][1] * y + m[1][2])) * scale);
+}
+
+/* Between two nodes of the mesh, for a pixel that is counted from its first. */
+ACUITY_FORMULA AcuityOffset
+acuity_mesh_between (const AcuityMesh *mesh, AcuityOffset first, AcuityOffset second, int pixel)
+{
+  const int side = 1 << mesh->shift;
+  const float share = ((float)(pixel & (side - 1)) + 0.5F) / (float)side;
+
+  first.x += (second.x - first.x) * share;
+  first.y += (second.y - first.y) * share;
+  return first;
+}
+
+/* On a column of nodes, at a row of the result. */
+ACUITY_FORMULA AcuityOffset
+acuity_mesh_down (const AcuityMesh *mesh, int column, int row)
+{
+  const AcuityOffset *node
+      = mesh->nodes + (size_t)((row + mesh->y) >> mesh->shift) * mesh->width + column;
+
+  return acuity_mesh_between (mesh, node[0], node[mesh->width], row + mesh->y);
+}
+
+ACUITY_FORMULA AcuityOffset
+acuity_mesh_at (const AcuityMesh *mesh, int column, int row)
+{
+  const int node = (column + mesh->x) >> mesh->shift;
+
+  return acuity_mesh_between (mesh, acuity_mesh_down (mesh, node, row),
+                              acuity_mesh_down (mesh, node + 1, row), column + mesh->x);
 }
 
 /* The kernel, at a distance in phases. */

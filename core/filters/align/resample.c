@@ -43,6 +43,20 @@ lanczos_new (gpointer unused)
   return &lanczos;
 }
 
+const AcuityLanczos *
+acuity_lanczos (void)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  return g_once (&once, lanczos_new, NULL);
+}
+
+float
+acuity_lanczos_stretch (double shrinking)
+{
+  return shrinking > LEAST_STRETCH ? (float)shrinking : 1.0F;
+}
+
 /* The most that a step in the result moves along either axis of the source, at some corners. */
 static double
 steepest (const Resampler *resampler)
@@ -65,9 +79,8 @@ static float
 choose_stretch (const Resampler *resampler)
 {
   AcuityPoint centre = { resampler->source->width / 2.0, resampler->source->height / 2.0 };
-  double stretch = 1 / sqrt (acuity_matrix_area_scale (&resampler->forth, centre));
 
-  return stretch > LEAST_STRETCH ? (float)stretch : 1.0F;
+  return acuity_lanczos_stretch (1 / sqrt (acuity_matrix_area_scale (&resampler->forth, centre)));
 }
 
 /* Whether all of the tile lies past one edge of the source. This holds beyond the horizon too. */
@@ -158,7 +171,6 @@ place_field (const AcuityTask *task)
 static gboolean
 prepare (AcuityWork *work, GError **error)
 {
-  static GOnce lanczos = G_ONCE_INIT;
   Resampler *self = (Resampler *)work;
   const AcuityTask *task = work->task;
   const AcuitySpace space = acuity_stored_space (task->inputs->format);
@@ -173,7 +185,7 @@ prepare (AcuityWork *work, GError **error)
                              .height = self->source->height,
                              .field = place_field (task),
                              .stretch = choose_stretch (self),
-                             .lanczos = g_once (&lanczos, lanczos_new, NULL) };
+                             .lanczos = acuity_lanczos () };
   memcpy (self->warp.back, self->back.m, sizeof self->warp.back);
   self->reach = (int)ceilf (ACUITY_LOBES * self->warp.stretch) + 1;
   work->plan = (AcuityPlan){

@@ -2,7 +2,12 @@
 #pragma once
 
 #include "core/filter.h"
+#include "core/filters/align/arguments.h"
 #include "core/filters/align/matrix.h"
+
+/* A warp's `lanczos`, and its `stretch` for a picture that becomes this many times smaller. */
+const AcuityLanczos *acuity_lanczos (void);
+float acuity_lanczos_stretch (double shrinking);
 
 typedef struct
 {

@@ -20,7 +20,7 @@ typedef struct
   /* Fills one entry in host memory for each query. Neither list is empty. */
   void (*find_nearest) (AcuityLane *lane, AcuityDescriptors queries, AcuityDescriptors candidates,
                         AcuityNearest *nearest);
-  /* The warp's `lanczos` and `field` are in host memory. */
+  /* The warp's `lanczos`, `field` and `mesh` are in host memory. */
   void (*warp) (AcuityLane *lane, const AcuityWarp *warp);
 } AcuityAlignStages;
 

@@ -86,14 +86,16 @@ mean_from (const float *pixels, gsize count, double level, gboolean is_signed)
 
 /* The contrast follows the picture's, so that a dark frame has the points of a bright one. */
 static AcuitySiftSettings
-choose_settings (const float *pixels, gsize count)
+choose_settings (const AcuityStudy *study)
 {
+  const float *pixels = study->grey;
+  const gsize count = (gsize)study->width * study->height;
   double deviation = mean_from (pixels, count, mean_from (pixels, count, 0, TRUE), FALSE);
   AcuitySiftSettings settings = acuity_sift_default_settings ();
 
   settings.contrast = fmax (CONTRAST * deviation, LEAST_CONTRAST);
   settings.upscale = count <= MOST_PIXELS_TO_DOUBLE;
-  settings.max_keypoints = MOST_POINTS;
+  settings.max_keypoints = study->most_points;
   return settings;
 }
 
@@ -105,17 +107,27 @@ choose_step (AcuityRect rect)
   return MAX (MIN (step, MIN (rect.width, rect.height) / SHORTEST_SIDE), 1);
 }
 
+AcuityFormat *
+acuity_study_format_new (const Babl *stored)
+{
+  AcuityFormat *format = acuity_format_new (stored, ACUITY_SPACE_PERCEPTUAL);
+
+  if (acuity_stored_space (stored) == ACUITY_SPACE_LINEAR)
+    {
+      g_clear_pointer (&format->curve, g_free);
+      format->to_float = babl_fish (stored, acuity_encoded_format (stored));
+      format->from_float = babl_fish (acuity_encoded_format (stored), stored);
+    }
+  return format;
+}
+
 void
 acuity_study_init (AcuityStudy *study, const AcuityLayer *frame)
 {
-  AcuityFormat *format = acuity_format_new (frame->format, ACUITY_SPACE_PERCEPTUAL);
-
-  if (acuity_stored_space (frame->format) == ACUITY_SPACE_LINEAR)
-    {
-      g_clear_pointer (&format->curve, g_free);
-      format->to_float = babl_fish (frame->format, acuity_encoded_format (frame->format));
-    }
-  *study = (AcuityStudy){ *frame, format, { 0, 0, frame->surface->width, frame->surface->height } };
+  *study = (AcuityStudy){ *frame,
+                          acuity_study_format_new (frame->format),
+                          { 0, 0, frame->surface->width, frame->surface->height },
+                          .most_points = MOST_POINTS };
   study->step = choose_step (study->rect);
   study->width = study->rect.width / study->step;
   study->height = study->rect.height / study->step;
@@ -140,7 +152,7 @@ static gboolean
 find_points (AcuityStudy *study, const AcuityBackend *backend, const AcuitySurface *grey,
              const AcuityJob *job, GError **error)
 {
-  AcuitySiftSettings settings = choose_settings (study->grey, (gsize)study->width * study->height);
+  AcuitySiftSettings settings = choose_settings (study);
 
   study->keypoints = acuity_sift_find (
       backend, &(AcuitySiftTarget){ grey, babl_format ("Y' float"), grey->held }, &settings, job,
@@ -169,7 +181,7 @@ acuity_study_make (AcuityStudy *study, const AcuityBackend *backend, const Acuit
   if (!pixels || !reduce (study, backend, &grey, job, error))
     return FALSE;
   study->grey = g_steal_pointer (&pixels);
-  if (!study->sky)
+  if (!study->sky && !study->ignores_sky)
     study->sky = acuity_sky_survey (study, job->threads);
   return study->keypoints || find_points (study, backend, &grey, job, error);
 }

@@ -17,7 +17,14 @@ typedef struct
   AcuitySky *sky;
   float *grey;       /* That picture, or NULL. It is not finite where the frame is hidden. */
   int width, height; /* Its size. */
+
+  /* These may be changed before it is made. */
+  int most_points;
+  gboolean ignores_sky;
 } AcuityStudy;
+
+/* A format whose floats are what the eye sees, also where the layer is linear. */
+AcuityFormat *acuity_study_format_new (const Babl *stored);
 
 void acuity_study_init (AcuityStudy *study, const AcuityLayer *frame);
 void acuity_study_clear (AcuityStudy *study);

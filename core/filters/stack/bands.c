@@ -5,9 +5,7 @@
 #include <float.h>
 
 #define LEVELS ACUITY_STACK_LEVELS
-/* Doubling needs two pixels beside a band's sums, their energy two more, and the level above that
- * half as many plus one. Halving needs twice a margin plus two. */
-#define MARGIN(level) ((5 << (LEVELS - (level))) - 2)
+#define MARGIN ACUITY_STACK_MARGIN
 
 typedef struct
 {

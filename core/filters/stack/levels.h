@@ -6,6 +6,9 @@
 
 #define ACUITY_STACK_LEVELS 3
 #define ACUITY_STACK_SCALE (1 << ACUITY_STACK_LEVELS)
+/* Doubling needs two pixels beside a band's sums, their energy two more, and the level above that
+ * half as many plus one. Halving needs twice a margin plus two. */
+#define ACUITY_STACK_MARGIN(level) ((5 << (ACUITY_STACK_LEVELS - (level))) - 2)
 
 typedef struct
 {
