@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/filters/align/series.h"
 #include "core/filters/stack/stack.h"
+#include "core/filters/stitch/stitch.h"
 #include "core/median.h"
 #include "plugin/batch/call.h"
 #include "plugin/batch/canvas.h"
@@ -150,29 +151,34 @@ run_on_frames (const Series *series, GimpProcedure *procedure, GimpProcedureConf
   return acuity_run_quietly (procedure, config, error);
 }
 
-/* Frames that do not fit are reported, and leave the series. */
+/* The frames whose number is 0 are reported, and leave the series. */
+static void
+leave_out (const Series *series, const GValue *numbers, const char *reason)
+{
+  gsize count = 0;
+  const gint32 *values = gimp_value_get_int32_array (numbers, &count);
+
+  for (guint i = count; i-- > 0;)
+    if (values[i] == 0)
+      {
+        acuity_ledger_fail (series->ledger, g_array_index (series->frames, Frame, i).input,
+                            g_error_new_literal (ACUITY_ERROR, ACUITY_ERROR_INPUT, reason));
+        g_array_remove_index (series->frames, i);
+      }
+}
+
 static gboolean
 align (Series *series, GimpProcedure *procedure, GimpProcedureConfig *config, GError **error)
 {
   g_autoptr (GimpValueArray) results = NULL;
-  const gint32 *inliers;
-  gsize count = 0;
 
   g_object_set (config, "reference", series->reference, NULL);
   results = run_on_frames (series, procedure, config, error);
   g_object_set (config, "reference", NULL, NULL);
-  if (!results)
-    return FALSE;
-  inliers = gimp_value_get_int32_array (gimp_value_array_index (results, 2), &count);
-  for (guint i = count - 1; i > 0; i--)
-    if (inliers[i] == 0)
-      {
-        acuity_ledger_fail (series->ledger, g_array_index (series->frames, Frame, i).input,
-                            g_error_new_literal (ACUITY_ERROR, ACUITY_ERROR_INPUT,
-                                                 _ ("It could not be aligned, and is left out.")));
-        g_array_remove_index (series->frames, i);
-      }
-  return TRUE;
+  if (results)
+    leave_out (series, gimp_value_array_index (results, 2),
+               _ ("It could not be aligned, and is left out."));
+  return results != NULL;
 }
 
 /* ---- Writing ---- */
@@ -285,6 +291,13 @@ save_stack (const Series *series, GimpLayer *layer, const char *output)
   save (series, first, layer, output);
 }
 
+static gboolean
+check_layers (const AcuityCommand *command, GError **error)
+{
+  return acuity_file_format_is (acuity_file_format_find (command->format), "xcf")
+         || acuity_refuse (error, _ ("Layers with masks need an xcf file."));
+}
+
 /* Refuses a file that would lose what the result is made for. */
 static gboolean
 check_file (const AcuityCommand *command, GError **error)
@@ -300,13 +313,11 @@ check_file (const AcuityCommand *command, GError **error)
     return acuity_refuse (error,
                           _ ("A radiance map needs floats. Write it as exr, or as tif with 32 "
                              "bits; or choose the mode exposure for a finished picture."));
-  return acuity_stack_result (&settings) != ACUITY_STACK_LAYERS
-         || acuity_file_format_is (format, "xcf")
-         || acuity_refuse (error, _ ("Layers with masks need an xcf file."));
+  return acuity_stack_result (&settings) != ACUITY_STACK_LAYERS || check_layers (command, error);
 }
 
-gboolean
-acuity_batch_stack (AcuityLedger *ledger, GError **error)
+static gboolean
+stack (AcuityLedger *ledger, GError **error)
 {
   const AcuityCommand *command = ledger->command;
   g_autofree char *output = NULL;
@@ -329,4 +340,41 @@ acuity_batch_stack (AcuityLedger *ledger, GError **error)
   if (results)
     save_stack (&series, GIMP_VALUES_GET_LAYER (results, 1), output);
   return results != NULL;
+}
+
+static gboolean
+stitch (AcuityLedger *ledger, GError **error)
+{
+  const AcuityCommand *command = ledger->command;
+  g_autofree char *output = NULL;
+  g_autoptr (GimpValueArray) results = NULL;
+  g_autoptr (GObject) metadata = NULL;
+  g_auto (Series) series = { NULL };
+  AcuityStitchSettings settings;
+
+  acuity_params_read (acuity_stitch_params, G_OBJECT (command->config), &settings);
+  if (settings.result == ACUITY_STITCH_LAYERS && !check_layers (command, error))
+    return FALSE;
+  output = acuity_ledger_claim (ledger, command->output);
+  if (!output)
+    return TRUE;
+  if (!series_init (&series, ledger, ACUITY_STITCH_MAX_FRAMES, error))
+    return FALSE;
+  /* For the focal length. */
+  metadata = (GObject *)gimp_image_get_metadata (g_array_index (series.frames, Frame, 0).own.image);
+  if (metadata)
+    gimp_image_set_metadata (series.image, GIMP_METADATA (metadata));
+  results = run_on_frames (&series, command->procedure, command->config, error);
+  if (!results)
+    return FALSE;
+  leave_out (&series, gimp_value_array_index (results, 2), _ ("It is not in the panorama."));
+  save_stack (&series, GIMP_VALUES_GET_LAYER (results, 1), output);
+  return TRUE;
+}
+
+gboolean
+acuity_batch_merge (AcuityLedger *ledger, GError **error)
+{
+  return ledger->command->filter == &acuity_stitch_filter ? stitch (ledger, error)
+                                                          : stack (ledger, error);
 }

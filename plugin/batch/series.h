@@ -4,4 +4,5 @@
 #include "plugin/batch/ledger.h"
 
 gboolean acuity_batch_align (AcuityLedger *ledger, GError **error);
-gboolean acuity_batch_stack (AcuityLedger *ledger, GError **error);
+/* For the filters that make one layer of many. */
+gboolean acuity_batch_merge (AcuityLedger *ledger, GError **error);
