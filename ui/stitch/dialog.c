@@ -110,6 +110,8 @@ acuity_stitch_dialog_run (GimpProcedureConfig *config, const char *const *names,
   Dialog dialog = { &form, names, lay_out, data };
   gboolean accepted;
 
+  /* GIMP recalls the last panorama's, which would bend this one's horizon. */
+  g_object_set (config, "yaw", 0.0, "pitch", 0.0, "roll", 0.0, NULL);
   acuity_trial_init (&dialog.trial, &form, job, work, show_outcome, &dialog);
   fill (&dialog);
   accepted = acuity_form_run (&form, setting_changed, &dialog);

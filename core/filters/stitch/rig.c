@@ -23,6 +23,7 @@
 /* Factors of the misfit: what a simpler model may lose, and what a freer one must reach. */
 #define SLIGHTLY_WORSE 1.08
 #define BETTER 0.85
+#define BENT 16.0
 #define HOPELESS 40.0
 
 /* A rig, and the ties that it uses. */
@@ -31,6 +32,7 @@ typedef struct
   AcuityRig *rig;
   gboolean *uses;
   double misfit;
+  double firm_misfit; /* Before its frames were loosened. */
 } Fit;
 
 static void
@@ -65,7 +67,8 @@ static void
 fit_set (Fit *fit, const AcuityStitchScene *scene, AcuityRig *rig)
 {
   fit_clear (fit);
-  *fit = (Fit){ rig, g_new (gboolean, scene->ties->len), misfit (rig, scene, NULL) };
+  *fit = (Fit){ rig, g_new (gboolean, scene->ties->len), misfit (rig, scene, NULL),
+                fit->firm_misfit };
   for (guint i = 0; i < scene->ties->len; i++)
     fit->uses[i] = acuity_scene_tie (scene, i)->is_used;
 }
@@ -197,17 +200,22 @@ try_freedom (Fit *fit, const AcuityStitchScene *scene, int freedom, double bar,
 static gboolean
 complete (Fit *fit, const AcuityStitchScene *scene, const AcuityJob *job, GError **error)
 {
-  return close_loops (fit, scene, job, error)
-         && try_freedom (fit, scene, ACUITY_FREEDOM_RIGID, SLIGHTLY_WORSE, job, error)
-         && try_freedom (fit, scene, ACUITY_FREEDOM_LOOSE, BETTER, job, error);
+  const gboolean ok = close_loops (fit, scene, job, error)
+                      && try_freedom (fit, scene, ACUITY_FREEDOM_RIGID, SLIGHTLY_WORSE, job, error);
+
+  fit->firm_misfit = fit->misfit;
+  return ok && try_freedom (fit, scene, ACUITY_FREEDOM_LOOSE, BETTER, job, error);
 }
 
 /* A long lens fits any flat scene, and loose flat frames fit any narrow view. So pieces that only
- * move and turn are flat; and loose ones, if they fit clearly better than a turning camera. */
+ * move and turn are flat; and loose ones if they fit clearly better than a turning camera, or if
+ * that only fitted once its frames were loose too. */
 static const Fit *
 choose (const Fit *turning, const Fit *flat)
 {
-  const double bar = flat->rig->freedom == ACUITY_FREEDOM_LOOSE ? BETTER : SLIGHTLY_WORSE;
+  const gboolean has_turned = turning->firm_misfit < BENT * turning->misfit;
+  const double bar
+      = flat->rig->freedom == ACUITY_FREEDOM_LOOSE && has_turned ? BETTER : SLIGHTLY_WORSE;
 
   return flat->misfit < bar * turning->misfit ? flat : turning;
 }

@@ -252,7 +252,7 @@ clear (AcuityWork *work)
 const AcuityFilter acuity_stitch_filter = {
   .name = "stitch",
   .title = N_ ("Stitch Panorama"),
-  .label = N_ ("Stitch _Panorama..."),
+  .label = N_ ("S_titch Panorama..."),
   .summary = N_ ("Join overlapping layers into a panorama"),
   .help
   = N_ ("Joins photos that were taken from one place, or the flat pieces of a scan, in any "
