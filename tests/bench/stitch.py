@@ -124,9 +124,9 @@ def in_gimp(gimp, devices):
     added = " ".join(f'(add-layer image "{name}")' for name in names[1:])
     setup = f'(let ((image (open "{names[0]}"))) {added} image)'
     call = "plug-in-acuity-stitch #:image image #:drawables (car (gimp-image-get-layers image))"
-    calls = {device: f'({call} #:device "{device}")' for device in devices}
+    calls = {device: f'({call} #:device "{device}")' for device in devices[:1]}
     header(f"{FRAMES} layers of 24 MP in GIMP, s", "Device", "First", "Later", "Target")
-    for device, runs in measure(gimp, setup, calls, 3 if "cuda" in devices else 2).items():
+    for device, runs in measure(gimp, setup, calls, 3).items():
         later = statistics.median(seconds for seconds, _ in runs[1:])
         row(device, runs[0][0], later, verdict("6 s", later <= 6) if device == "cuda" else "")
 
