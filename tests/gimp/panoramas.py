@@ -44,7 +44,9 @@ class World:
         self.density = width / (2 * np.pi)
         self.picture = texture(width, round(width * reach / 180), seed)
         # No frame could hold the detail that rows have near a pole.
-        for row, latitude in zip(self.picture, np.linspace(-reach, reach, len(self.picture)), strict=True):
+        for row, latitude in zip(
+            self.picture, np.linspace(-reach, reach, len(self.picture)), strict=True
+        ):
             if abs(latitude) > 60:
                 length = min(int(4 / np.cos(np.radians(latitude))) | 1, width)
                 row[:] = ndimage.uniform_filter1d(row, length, axis=0, mode="wrap")

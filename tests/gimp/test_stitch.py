@@ -9,7 +9,7 @@ from oracle import decode
 from panoramas import World, expose, texture
 from PIL import Image
 from scipy import ndimage
-from test_align import ALL, gimp, layer, load, say, say_error  # noqa: F401
+from test_align import ALL, gimp, layer, say, say_error  # noqa: F401
 from test_batch import run_batch
 from test_inside import without_module
 
@@ -23,7 +23,14 @@ def call(drawables=ALL, **settings):
     return f"({start} #:drawables {drawables} {arguments({'device': 'cpu', **settings})})"
 
 
-def stitch(gimp, frames, before="", after="", env=None, **settings):
+def load(gimp, frames):
+    """As the pages of one file, which opens much sooner than many. The first is the lowest."""
+    for index, frame in enumerate(frames):
+        gimp.write("frames.tif", frame, append=index > 0, extratags=[(285, "s", 0, f"{index}.tif")])
+    return '(define image (open "frames.tif"))'
+
+
+def stitch(gimp, frames, before="", after="", **settings):
     """The panorama, and what was said. `stitched` is in the order of the frames."""
     said = gimp.run(
         load(gimp, frames),
@@ -34,7 +41,6 @@ def stitch(gimp, frames, before="", after="", env=None, **settings):
         say("canvas", CANVAS),
         '(export-drawable (car results) "out.tif")',
         after,
-        env=env,
     )
     picture = gimp.read("out.tif")
     assert said["canvas"] == "({} {})".format(*picture.shape[1::-1])
@@ -83,7 +89,6 @@ def row(world):
 # ---- Geometry ----
 
 
-@pytest.mark.sanitized
 def test_a_circle_by_hand_closes_and_is_level(gimp, world, rng, device):
     """In any order, both ways up, looking upwards, with a lens's faults and automatic exposure."""
     frames = [
@@ -172,6 +177,17 @@ def test_seams_go_around_what_moved(gimp, page):
     walker = redness[22:68, 197:223]
     assert (walker > 0.9).all() or (np.abs(walker) < 0.4).all()
     assert np.abs(255 * picture[100:175, 240:300, :3] - page[100:175, 240:300]).max() < 10
+
+
+def test_a_line_that_parallax_has_moved_is_not_broken(gimp, page):
+    scene = page // 2 + 100
+    scene[148:152] = 0
+    x, y = np.meshgrid(np.arange(160, 420, dtype=np.float32), np.arange(300, dtype=np.float32))
+    right = cv2.remap(scene, x, y + 4 * np.exp(-(((y - 150) / 35) ** 2)), cv2.INTER_CUBIC)
+    picture, _ = stitch(gimp, [scene[:, :260], right])
+    darkness = (0.4 - picture[130:170, 20:-20, 1]).clip(0)
+    line = np.arange(40) @ darkness / darkness.sum(axis=0)
+    assert np.ptp(line) > 2 and np.abs(line[6:] - line[:-6]).max() < 1.2
 
 
 def test_a_flare_leaves_no_step(gimp, page):
@@ -279,6 +295,7 @@ def test_the_plug_in_alone_gives_the_same_pixels(gimp, row, device):
 def test_a_refusal_leaves_the_image_as_it_was(gimp, row, page):
     said = gimp.run(
         load(gimp, [*row, page]),
+        say("before", CANVAS),
         say_error("one", call(f"(vector {layer(0)})")),
         say_error("unrelated", call(f"(vector {layer(0)} {layer(3)})")),
         say_error("wide", call(projection="plane", yaw=40)),
@@ -288,7 +305,7 @@ def test_a_refusal_leaves_the_image_as_it_was(gimp, row, page):
     )
     assert "two or more layers" in said["one"] and "No two of the layers" in said["unrelated"]
     assert "too wide for a plane" in said["wide"] and "Choose a sphere" in said["high"]
-    assert said["visible"] == "(1 1 1 1)" and said["canvas"] == "(240 180)"
+    assert said["visible"] == "(1 1 1 1)" and said["canvas"] == said["before"]
 
 
 def test_the_batch_takes_exif_as_a_hint_only(tmp_path, row):

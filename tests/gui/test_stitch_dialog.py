@@ -5,8 +5,8 @@ import pytest
 from desktop import wait_for
 from harness import Gimp
 from panoramas import World
-from test_align import ALL, load
-from test_stitch import CANVAS
+from test_align import ALL
+from test_stitch import CANVAS, load
 
 DIALOG = "^Stitch Panorama$"
 PREVIEW = np.s_[20:380, 15:650]

@@ -10,9 +10,6 @@
 #define CYLINDER_REACH (55 * DEGREE)
 /* A frame that comes this near to a pole may lie anywhere around it. */
 #define POLAR (87 * DEGREE)
-/* A frame with finer pixels raises the resolution up to this factor. */
-#define FINEST 1.5
-#define UNFILTERED 1.14
 /* A border of less than this many pixels is left off. */
 #define SLACK 0.3
 
@@ -123,18 +120,12 @@ static double
 choose_scale (const AcuityStitchScene *scene)
 {
   g_autofree double *densities = g_new (double, scene->count);
-  double finest = 0;
-  double usual;
   int count = 0;
 
   for (const AcuityShot *shot = scene->shots; shot < scene->shots + scene->count; shot++)
     if (acuity_shot_is_stitched (shot))
-      {
-        densities[count] = acuity_camera_density (&shot->camera, scene->is_flat);
-        finest = fmax (finest, densities[count++]);
-      }
-  usual = acuity_median (densities, count);
-  return fmax (usual, fmin (finest, FINEST * usual) / UNFILTERED);
+      densities[count++] = acuity_camera_density (&shot->camera, scene->is_flat);
+  return acuity_median (densities, count);
 }
 
 static AcuityMatrix

@@ -3,6 +3,7 @@
 #include "core/filters/align/resample.h"
 #include "core/filters/align/stages.h"
 #include "core/filters/stitch/gains.h"
+#include "core/filters/stitch/mend.h"
 
 /* Where no frame fills a cell, each that has any of it may stand in. */
 #define STAND_IN_SAY 0.1F
@@ -128,6 +129,7 @@ mesh_new (const AcuityPart *part, int width)
   AcuityOffset *places = g_new (AcuityOffset, (gsize)nodes.width * nodes.height);
 
   acuity_chart_trace (&part->sheet->chart, camera, nodes, 1 << shift, places);
+  acuity_mend_apply (part->sheet, part->frame, nodes, shift, places);
   return (AcuityMesh){ places,
                        nodes.width,
                        nodes.height,

@@ -12,7 +12,7 @@
 #define DIFFERENCE_COST 1000
 #define LOPSIDED_COST 10
 #define EDGE_COST 60
-#define EDGE_DEPTH 16
+#define EDGE_DEPTH 48
 #define MOST_COST 4000
 /* In pixels: a seam keeps this far from a difference. */
 #define CLEARANCE 6
@@ -59,9 +59,10 @@ measure_cells (const Cut *cut, float *differences)
           for (int c = 0; c < 3; c++)
             most = MAX (most, abs (ours.color[c] - theirs.color[c]));
           differences[i] = (float)most * (0.5F * DIFFERENCE_COST / ACUITY_CELL_WHITE);
-          cut->costs[i] = LENGTH_COST + differences[i]
-                          + (float)abs (ours.depth - theirs.depth) * (LOPSIDED_COST / 255.0F)
-                          + (float)shallow * ((float)EDGE_COST / EDGE_DEPTH);
+          cut->costs[i]
+              = LENGTH_COST + differences[i]
+                + (float)abs (ours.depth - theirs.depth) * (LOPSIDED_COST / 255.0F)
+                + (float)(shallow * shallow) * ((float)EDGE_COST / (EDGE_DEPTH * EDGE_DEPTH));
         }
 }
 

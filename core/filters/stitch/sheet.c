@@ -3,6 +3,7 @@
 #include "core/filters/stitch/crew.h"
 #include "core/filters/stitch/exposure.h"
 #include "core/filters/stitch/gains.h"
+#include "core/filters/stitch/mend.h"
 #include "core/filters/stitch/seams.h"
 #include "core/memory.h"
 
@@ -153,8 +154,8 @@ lay_out (AcuitySheet *sheet)
 }
 
 AcuitySheet *
-acuity_sheet_new (const AcuityStitchScene *scene, const AcuityChart *chart, const AcuityJob *whole,
-                  GError **error)
+acuity_sheet_new (const AcuityStitchScene *scene, const AcuityChart *chart, gboolean mends,
+                  const AcuityJob *whole, GError **error)
 {
   g_autoptr (AcuitySheet) sheet = g_new0 (AcuitySheet, 1);
   AcuityStretch stretch = { whole };
@@ -170,6 +171,7 @@ acuity_sheet_new (const AcuityStitchScene *scene, const AcuityChart *chart, cons
   memset (sheet->owners, ACUITY_NO_OWNER, bytes);
   return acuity_crew_run (&job, scene->count, fill_patch, sheet, error)
                  && acuity_seams_cut (sheet, &job, error) && acuity_gains_solve (sheet, &job, error)
+                 && (!mends || acuity_seams_mend (sheet, &job, error))
              ? g_steal_pointer (&sheet)
              : NULL;
 }
@@ -181,6 +183,7 @@ acuity_sheet_free (AcuitySheet *sheet)
     {
       acuity_host_release (sheet->patches[i].cells);
       acuity_host_release (sheet->patches[i].gains);
+      acuity_host_release (sheet->patches[i].shifts);
     }
   acuity_host_release (sheet->owners);
   g_free (sheet->patches);

@@ -27,6 +27,8 @@ typedef struct
   AcuityCell *cells;
   AcuityRect nodes;  /* Node (x, y) lies at (x, y) times the nodes' spacing. */
   AcuityGain *gains; /* Factors, for each of those. */
+  AcuityOffset
+      *shifts; /* NULL, or for each how far from its place the frame is read, in its pixels. */
 } AcuityPatch;
 
 typedef struct
@@ -39,9 +41,9 @@ typedef struct
   AcuityPatch *patches;
 } AcuitySheet;
 
-/* The scene must outlast it. */
+/* The scene must outlast it. A preview is too small to need its seams mended. */
 AcuitySheet *acuity_sheet_new (const AcuityStitchScene *scene, const AcuityChart *chart,
-                               const AcuityJob *job, GError **error);
+                               gboolean mends, const AcuityJob *job, GError **error);
 void acuity_sheet_free (AcuitySheet *sheet);
 
 /* The squares of a side of 2 to the power of `shift` that hold the rectangle. */

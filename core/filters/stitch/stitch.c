@@ -112,7 +112,9 @@ lay_out (const Stitcher *self, AcuityChart chart, const AcuityJob *job, GError *
       if (settings->sketch_side > 0
           && !acuity_chart_init (&chart, facts->scene, settings->outlook, size, error))
         return FALSE;
-      *facts = (Facts){ facts->scene, acuity_sheet_new (facts->scene, &chart, job, error),
+      *facts = (Facts){ facts->scene,
+                        acuity_sheet_new (facts->scene, &chart, settings->sketch_side == 0, job,
+                                          error),
                         settings->outlook, settings->sketch_side };
     }
   if (!facts->sheet || !settings->crop)
