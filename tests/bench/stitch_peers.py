@@ -52,9 +52,9 @@ def hugin(files, folder):
     which it is far off where files have no Exif. None where it fails."""
 
     def run(*words, text=None):
-        done = subprocess.run(words, cwd=folder, input=text, capture_output=True, text=True)
-        done.check_returncode()
-        return done.stdout
+        return subprocess.run(
+            words, cwd=folder, input=text, capture_output=True, text=True, check=True
+        ).stdout
 
     def carry(first, second, points):
         text = "".join(f"{x} {y}\n" for x, y in points)

@@ -62,7 +62,7 @@ class World:
         return cv2.remap(self.picture, *places, cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP)
 
     def frame(self, size, focal, yaw, pitch=0, roll=0, barrel=0, step=1):
-        """`barrel` is how much further out the corners see. A large frame is traced every `step`."""
+        """`barrel` is how much further out the corners see. Rays are traced every `step`."""
         x, y = pixel_centres(np.add(size, 2 * step), step)
         swelling = (1 + barrel * (x**2 + y**2) * 4 / np.dot(size, size)) / focal
         turn = Rotation.from_euler("YXZ", [yaw, pitch, roll], degrees=True).as_matrix()

@@ -9,12 +9,13 @@ from oracle import decode
 from panoramas import World, expose, texture
 from PIL import Image
 from scipy import ndimage
-from test_align import ALL, gimp, layer, say, say_error  # noqa: F401
+from test_align import ALL, QuietGimp, layer, say, say_error
 from test_batch import run_batch
 from test_inside import without_module
 
 SIZE = 240, 180
 CANVAS = "(map (lambda (ask) (car (ask image))) (list gimp-image-get-width gimp-image-get-height))"
+VISIBLE = "(map (lambda (layer) (car (gimp-item-get-visible layer))) (layers image))"
 SHOWN = '(export-drawable (car (gimp-layer-new-from-visible image image "")) "shown.tif")'
 
 
@@ -64,6 +65,11 @@ def ring_error(picture, world, projection, middle_row=None):
         (across, down), _ = cv2.phaseCorrelate(truth[..., 1] / 255, ours)
         middle_row, yaw = middle_row + down, yaw - across * 360 / width
     return levels_off(picture, world.ring((width, height), projection, middle_row, yaw))
+
+
+@pytest.fixture
+def gimp(tmp_path):
+    return QuietGimp(tmp_path)
 
 
 @pytest.fixture(scope="module")
@@ -140,7 +146,7 @@ def test_projections_and_the_center(gimp, world, row):
         ).max()
         for f in frames
     ]
-    assert likeness[2] > 0.93 > 0.8 > max(likeness[:2])
+    assert likeness[2] > 0.93 and max(likeness[:2]) < 0.8
 
 
 def test_a_zoomed_frame_fits(gimp, world, row):
@@ -227,9 +233,10 @@ def test_masks_and_holes_are_filled_from_a_neighbor(gimp, page, halves):
     left[30:33, 165:168] = left[100:120, 40:60] = 255, 0, 255, 0
     right = halves[1].copy()
     right[60:120, 75:98] = 0, 255, 0
-    mask = f"""(gimp-image-select-rectangle image CHANNEL-OP-REPLACE 73 58 26 64)
+    mask = """(gimp-image-select-rectangle image CHANNEL-OP-REPLACE 73 58 26 64)
       (gimp-selection-invert image)
-      (gimp-layer-add-mask {layer(1)} (car (gimp-layer-create-mask {layer(1)} ADD-MASK-SELECTION)))"""
+      (gimp-layer-add-mask (top image)
+        (car (gimp-layer-create-mask (top image) ADD-MASK-SELECTION)))"""
     picture, _ = stitch(gimp, [left, right], mask)
     assert (picture[102:118, 42:58, 3] == 0).all() and (picture[2:-2, 70:-2, 3] > 0.99).all()
     assert np.abs(255 * picture[2:-2, 70:-2, :3] - page[2:178, 70:-2]).max() < 8
@@ -274,7 +281,7 @@ def test_layers_show_the_panorama_and_can_be_retouched(gimp, row):
 @pytest.mark.sanitized
 def test_what_fits_nowhere_is_named(gimp, row, halves):
     stranger, blank = texture(*SIZE, seed=5), np.full((50, 60, 3), 90, np.uint8)
-    after = say("visible", "(map (lambda (l) (car (gimp-item-get-visible l))) (layers image))")
+    after = say("visible", VISIBLE)
     frames = [halves[0], row[0], stranger, row[2], blank, halves[1], row[1], blank[:1, :1]]
     _, said = stitch(gimp, frames, after=after)
     assert said["stitched"] == "(0 1 0 1 0 0 1 0)" and said["visible"] == "(1 0 0 0 0 0 0 0 0)"
@@ -300,7 +307,7 @@ def test_a_refusal_leaves_the_image_as_it_was(gimp, row, page):
         say_error("unrelated", call(f"(vector {layer(0)} {layer(3)})")),
         say_error("wide", call(projection="plane", yaw=40)),
         say_error("high", call(projection="cylinder", pitch=80)),
-        say("visible", "(map (lambda (l) (car (gimp-item-get-visible l))) (layers image))"),
+        say("visible", VISIBLE),
         say("canvas", CANVAS),
     )
     assert "two or more layers" in said["one"] and "No two of the layers" in said["unrelated"]

@@ -6,7 +6,7 @@ from desktop import wait_for
 from harness import Gimp
 from panoramas import World
 from test_align import ALL
-from test_stitch import CANVAS, load
+from test_stitch import CANVAS, VISIBLE, load
 
 DIALOG = "^Stitch Panorama$"
 PREVIEW = np.s_[20:380, 15:650]
@@ -42,7 +42,7 @@ def saved(batch):
     said = batch.run(
         '(define image (open "photo.xcf")) (export-drawable (top image) "out.tif")',
         f'(say "canvas" {CANVAS})',
-        '(say "visible" (apply + (map (lambda (l) (car (gimp-item-get-visible l))) (layers image))))',
+        f'(say "visible" (apply + {VISIBLE}))',
     )
     return 255 * batch.read("out.tif"), said
 
