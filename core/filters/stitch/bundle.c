@@ -299,7 +299,7 @@ linearize (int index, gpointer data, GError **error)
       double weight = 1
                       / (1 / pair->weight.xx
                          + acuity_squared_distance (at, pair->to) / bundle->scales[index]);
-      double slopes[2][ACUITY_MOST_UNKNOWNS];
+      double slopes[2][ACUITY_MOST_UNKNOWNS] = { { 0 } };
 
       for (int k = 0; k < block->normal.size; k++)
         {

@@ -13,18 +13,24 @@
 #define NARROW (50 * G_PI / 180)
 #define SECTORS 720
 
-#define FOR_STITCHED(shot, scene)                                                                  \
-  for (AcuityShot *shot = (scene)->shots; (shot) < (scene)->shots + (scene)->count; (shot)++)      \
+/* The stitched one after `shot`, or for NULL the first; or NULL. */
+static AcuityShot *
+next (const AcuityStitchScene *scene, AcuityShot *shot)
+{
+  for (shot = shot ? shot + 1 : scene->shots; shot < scene->shots + scene->count; shot++)
     if (acuity_shot_is_stitched (shot))
+      return shot;
+  return NULL;
+}
 
 static void
 turn_all (const AcuityStitchScene *scene, AcuityMatrix turn)
 {
-  FOR_STITCHED (shot, scene)
-  {
-    shot->camera.forth = acuity_matrix_multiply (turn, shot->camera.forth);
-    shot->camera.back = acuity_matrix_invert (shot->camera.forth);
-  }
+  for (AcuityShot *shot = next (scene, NULL); shot; shot = next (scene, shot))
+    {
+      shot->camera.forth = acuity_matrix_multiply (turn, shot->camera.forth);
+      shot->camera.back = acuity_matrix_invert (shot->camera.forth);
+    }
 }
 
 /* By the median of the frames' turns, about the turn that most of them are near to. */
@@ -36,13 +42,13 @@ level_flat (const AcuityStitchScene *scene)
   double usual = 0;
   int count = 0;
 
-  FOR_STITCHED (shot, scene)
-  {
-    const AcuityPoint edge
-        = acuity_matrix_turn (&shot->camera.forth, (AcuityPoint){ 0, 0 }, (AcuityPoint){ 1, 0 });
+  for (AcuityShot *shot = next (scene, NULL); shot; shot = next (scene, shot))
+    {
+      const AcuityPoint edge
+          = acuity_matrix_turn (&shot->camera.forth, (AcuityPoint){ 0, 0 }, (AcuityPoint){ 1, 0 });
 
-    turns[count++] = atan2 (edge.y, edge.x);
-  }
+      turns[count++] = atan2 (edge.y, edge.x);
+    }
   for (int i = 0; i < count; i++)
     {
       int near = 0;
@@ -85,16 +91,16 @@ improve_down (const AcuityStitchScene *scene, AcuityRay down, gboolean is_first)
 {
   AcuityMatrix sum = { { { 1e-9, 0, 0 }, { 0, 1e-9, 0 }, { 0, 0, 1e-9 } } };
 
-  FOR_STITCHED (shot, scene)
-  {
-    const double twists[] = { fabs (acuity_ray_dot (axis_of (shot, 0), down)),
-                              fabs (acuity_ray_dot (axis_of (shot, 1), down)) };
-    const int edge = twists[0] > 2 * twists[1] + 0.2;
+  for (AcuityShot *shot = next (scene, NULL); shot; shot = next (scene, shot))
+    {
+      const double twists[] = { fabs (acuity_ray_dot (axis_of (shot, 0), down)),
+                                fabs (acuity_ray_dot (axis_of (shot, 1), down)) };
+      const int edge = twists[0] > 2 * twists[1] + 0.2;
 
-    add_square (&sum, is_first ? 1 : 1 / (1 + pow (twists[edge] / USUAL_TWIST, 2)),
-                axis_of (shot, edge));
-    add_square (&sum, AHEAD_WEIGHT, axis_of (shot, 2));
-  }
+      add_square (&sum, is_first ? 1 : 1 / (1 + pow (twists[edge] / USUAL_TWIST, 2)),
+                  axis_of (shot, edge));
+      add_square (&sum, AHEAD_WEIGHT, axis_of (shot, 2));
+    }
   sum = acuity_matrix_invert (sum);
   for (int round = 0; round < 30; round++)
     down = acuity_ray_unit (acuity_ray_apply (&sum, down));
@@ -111,28 +117,28 @@ first_down (const AcuityStitchScene *scene)
   double most = -INFINITY;
   double count = 0;
 
-  FOR_STITCHED (shot, scene)
-  {
-    for (int axis = 0; axis < 3; axis++)
-      sums[axis] = acuity_ray_add (sums[axis], 1, axis_of (shot, axis));
-    count++;
-  }
+  for (AcuityShot *shot = next (scene, NULL); shot; shot = next (scene, shot))
+    {
+      for (int axis = 0; axis < 3; axis++)
+        sums[axis] = acuity_ray_add (sums[axis], 1, axis_of (shot, axis));
+      count++;
+    }
   if (acuity_ray_dot (sums[0], sums[0]) > pow (0.9 * count, 2)
       && acuity_ray_dot (sums[2], sums[2]) < pow (0.65 * count, 2))
     return acuity_ray_unit (sums[0]);
-  FOR_STITCHED (shot, scene)
-  {
-    const double agreement = acuity_ray_dot (axis_of (shot, 1), sums[1]);
+  for (AcuityShot *shot = next (scene, NULL); shot; shot = next (scene, shot))
+    {
+      const double agreement = acuity_ray_dot (axis_of (shot, 1), sums[1]);
 
-    usual = agreement > most + 1e-3 ? axis_of (shot, 1) : usual;
-    most = fmax (most, agreement);
-  }
+      usual = agreement > most + 1e-3 ? axis_of (shot, 1) : usual;
+      most = fmax (most, agreement);
+    }
   sums[1] = usual;
-  FOR_STITCHED (shot, scene)
-  {
-    if (fabs (acuity_ray_dot (axis_of (shot, 0), usual)) < 0.7)
-      sums[1] = acuity_ray_add (sums[1], 1, axis_of (shot, 1));
-  }
+  for (AcuityShot *shot = next (scene, NULL); shot; shot = next (scene, shot))
+    {
+      if (fabs (acuity_ray_dot (axis_of (shot, 0), usual)) < 0.7)
+        sums[1] = acuity_ray_add (sums[1], 1, axis_of (shot, 1));
+    }
   return acuity_ray_unit (sums[1]);
 }
 
@@ -144,18 +150,18 @@ middle_yaw (const AcuityStitchScene *scene)
   double yaw = NAN;
   int widest = 0;
 
-  FOR_STITCHED (shot, scene)
-  {
-    if (isnan (yaw))
-      yaw = atan2 (axis_of (shot, 2).x, axis_of (shot, 2).z);
-    for (int i = 0; i < ACUITY_OUTLINE_POINTS; i++)
-      {
-        const AcuityRay ray = acuity_camera_outline (&shot->camera, i);
+  for (AcuityShot *shot = next (scene, NULL); shot; shot = next (scene, shot))
+    {
+      if (isnan (yaw))
+        yaw = atan2 (axis_of (shot, 2).x, axis_of (shot, 2).z);
+      for (int i = 0; i < ACUITY_OUTLINE_POINTS; i++)
+        {
+          const AcuityRay ray = acuity_camera_outline (&shot->camera, i);
 
-        is_seen[acuity_modulo ((int)lrint (atan2 (ray.x, ray.z) * SECTORS / (2 * G_PI)), SECTORS)]
-            = TRUE;
-      }
-  }
+          is_seen[acuity_modulo ((int)lrint (atan2 (ray.x, ray.z) * SECTORS / (2 * G_PI)), SECTORS)]
+              = TRUE;
+        }
+    }
   for (int i = 0, gap = 0; i < 2 * SECTORS; i++)
     {
       gap = is_seen[i % SECTORS] ? 0 : gap + 1;
@@ -174,9 +180,11 @@ face_if_steep (const AcuityStitchScene *scene)
   AcuityRay middle = { 0 };
   double least = 1;
 
-  FOR_STITCHED (shot, scene) { middle = acuity_ray_add (middle, 1, axis_of (shot, 2)); }
+  for (AcuityShot *shot = next (scene, NULL); shot; shot = next (scene, shot))
+    middle = acuity_ray_add (middle, 1, axis_of (shot, 2));
   middle = acuity_ray_unit (middle);
-  FOR_STITCHED (shot, scene) { least = fmin (least, acuity_ray_dot (middle, axis_of (shot, 2))); }
+  for (AcuityShot *shot = next (scene, NULL); shot; shot = next (scene, shot))
+    least = fmin (least, acuity_ray_dot (middle, axis_of (shot, 2)));
   if (fabs (middle.y) > sin (STEEP) && least > cos (NARROW))
     turn_all (scene, acuity_rotation_facing (middle));
 }

@@ -5,9 +5,10 @@
 #include "core/filters/stitch/blend.h"
 #include "core/filters/stitch/crew.h"
 
-#define CPU_SIDE 256
-#define GPU_SIDE 512
-#define LEAST_SIDE 64
+/* The logarithms of a tile's side. */
+#define CPU_SHIFT 8
+#define GPU_SHIFT 9
+#define LEAST_SHIFT 6
 /* A blend takes each frame twice. So many are kept in between, and any more are drawn again. */
 #define MOST_KEPT 4
 /* For meshes, maps and tables. */
@@ -210,7 +211,7 @@ paint_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile)
 
 /* Smaller where a frame shrinks much, since each tile then reads more of it. */
 static int
-choose_side (const AcuityPainting *painting)
+choose_shift (const AcuityPainting *painting)
 {
   const AcuityStitchScene *scene = painting->sheet->scene;
   float stretch = 1;
@@ -218,14 +219,15 @@ choose_side (const AcuityPainting *painting)
   for (int i = 0; i < scene->count; i++)
     if (acuity_shot_is_stitched (&scene->shots[i]))
       stretch = fmaxf (stretch, acuity_part_stretch (painting->sheet, i));
-  return MAX ((painting->backend->is_gpu ? GPU_SIDE : CPU_SIDE) >> (int)log2f (stretch),
-              LEAST_SIDE);
+  return CLAMP ((painting->backend->is_gpu ? GPU_SHIFT : CPU_SHIFT) - (int)log2f (stretch),
+                LEAST_SHIFT, GPU_SHIFT);
 }
 
 gboolean
 acuity_paint (const AcuityPainting *painting, const AcuityJob *whole, GError **error)
 {
-  const int side = choose_side (painting);
+  const int shift = choose_shift (painting);
+  const int side = 1 << shift;
   const AcuityRect all = acuity_surface_rect (painting->sink, 0, 0);
   const int inputs = painting->own_frame > 0 ? !painting->is_mask : painting->sheet->scene->count;
   g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func ((GDestroyNotify)g_array_unref);
@@ -236,8 +238,7 @@ acuity_paint (const AcuityPainting *painting, const AcuityJob *whole, GError **e
       .compute = paint_tile },
     painting,
     side,
-    acuity_rect_shrink (acuity_surface_rect (painting->sink, painting->x, painting->y),
-                        g_bit_nth_msf (side, -1)),
+    acuity_rect_shrink (acuity_surface_rect (painting->sink, painting->x, painting->y), shift),
     sources,
   };
   AcuityStretch stretch = { whole };

@@ -63,7 +63,7 @@ prepare (AcuityWork *work, GError **error)
 
   self->facts = (Facts *)g_bytes_get_data (task->facts, NULL);
   self->settings = task->settings;
-  self->frames = g_new (AcuityLayer, task->n_inputs);
+  self->frames = g_new0 (AcuityLayer, task->n_inputs);
   for (int i = 0; i < task->n_inputs; i++)
     if (task->inputs[i].surface)
       self->frames[self->count++] = task->inputs[i];

@@ -30,7 +30,7 @@ cut_cost (const AcuityNode *nodes, guint sources)
 
       cost += MAX (is_source ? -node->supply : node->supply, 0);
       for (int way = 0; way < 4 && is_source; way++)
-        if (node->room[way] > 0 && !(sources >> (i + steps[way]) & 1))
+        if (node->room[way] > 0 && !(sources >> MAX (i + steps[way], 0) & 1))
           cost += node->room[way];
     }
   return cost;
