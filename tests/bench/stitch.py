@@ -148,17 +148,18 @@ def beside_hugin(gimp, _):
 
 def many(gimp, devices):
     world = World(2500, reach=36)
-    columns = "Frames", "Megapixels", "Seconds", "For each frame", "Most memory, MB"
+    columns = "Frames", "Megapixels", "Seconds", "CPU seconds a frame", "Most memory, MB"
     header(f"Ten rows of frames of 2400 x 1600, on {devices[0]}", *columns)
     for count in 50, 200:
         order = np.random.default_rng(0).permutation(count)
         frames = (
             world.frame((2400, 1600), 12000, i // 10 * 9, (i % 10 - 4.5) * 6, step=8) for i in order
         )
+        start = os.times()
         head, cameras = run_core(gimp.folder, frames, devices[0])
+        cpu = sum(os.times()[2:4]) - sum(start[2:4])
         assert not cameras[:, 0].any()
-        seconds = sum(head[8:10])
-        row(count, head[0] * head[1] / 1e6, seconds, seconds / count, head[10])
+        row(count, head[0] * head[1] / 1e6, sum(head[8:10]), cpu / count, head[10])
 
 
 def main(words):

@@ -73,10 +73,13 @@ prepare (AcuityWork *work, GError **error)
 
   work->cost = (AcuityCost){ painted * CPU_PAINT_SECONDS, painted * GPU_PAINT_SECONDS,
                              sink ? 2.5 * painted * sink->pixel_bytes : 0 };
-  for (int i = 0; !self->facts->scene && i < self->count; i++)
+  for (int i = 0; !self->facts->scene && i < task->n_inputs; i++)
     {
-      const AcuitySurface *frame = self->frames[i].surface;
-      const double pixels = (double)frame->width * frame->height;
+      const AcuitySurface *frame = task->inputs[i].surface;
+      const double pixels = frame ? (double)frame->width * frame->height : 0;
+
+      if (!frame)
+        continue;
 
       work->cost.core_seconds += CPU_FRAME_SECONDS + CPU_READ_SECONDS * pixels;
       work->cost.card_seconds += GPU_FRAME_SECONDS;
