@@ -17,6 +17,8 @@
 #define LONGEST_WAY 0.05
 /* The flow must lower the variance of the difference to this share. */
 #define BETTER 0.5F
+/* A seam fits if the difference nowhere has more than this share of the detail's. */
+#define FITTING 0.05F
 /* A place with this variance counts half. */
 #define FAINT 2e-4F
 /* A seam of this length, in radii, pulls with a weight of 1. A line that waves is as bad as a
@@ -152,6 +154,22 @@ judge (const AcuityPlane pictures[2], int x, int y, AcuityOffset way, float long
   return moves;
 }
 
+/* Without a look at the flow. */
+static gboolean
+fits (const AcuityPlane pictures[2], AcuityRect box, const Seam *seam)
+{
+  for (guint i = 0; i < seam->stitches->len; i++)
+    {
+      const int x = g_array_index (seam->stitches, Stitch, i).x - box.x;
+      const int y = g_array_index (seam->stitches, Stitch, i).y - box.y;
+
+      if (variance (pictures, x, y, (AcuityOffset){ 0 }, 1)
+          > FAINT + FITTING * variance (pictures, x, y, (AcuityOffset){ 0 }, 0))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 static AcuityRect
 bounds_of (const Seam *seam)
 {
@@ -186,18 +204,20 @@ measure_seam (int index, gpointer data, GError **error)
     return TRUE;
   if (!(first = grey_of (sheet, seam->frames[0], box, error)).memory
       || !(second = grey_of (sheet, seam->frames[1], box, error)).memory
-      || !acuity_flow_find ((AcuityPlane[]){ first, second },
-                            &(AcuityFlowSettings){ 1, box.width * box.height }, &job, &field,
-                            error))
+      || (!fits ((AcuityPlane[]){ first, second }, box, seam)
+          && !acuity_flow_find ((AcuityPlane[]){ first, second },
+                                &(AcuityFlowSettings){ 1, box.width * box.height }, &job, &field,
+                                error)))
     return FALSE;
-  for (guint i = 0; field.nudges && i < seam->stitches->len; i++)
+  for (guint i = 0; i < seam->stitches->len; i++)
     {
       Stitch *stitch = &g_array_index (seam->stitches, Stitch, i);
       const int x = stitch->x - box.x;
       const int y = stitch->y - box.y;
 
       seam->is_broken
-          |= judge ((AcuityPlane[]){ first, second }, x, y, acuity_field_at (&field, x, y),
+          |= judge ((AcuityPlane[]){ first, second }, x, y,
+                    field.nudges ? acuity_field_at (&field, x, y) : (AcuityOffset){ 0 },
                     (float)(LONGEST_WAY * shots[seam->frames[0]].camera.radius / side), stitch);
       stitch->way = (AcuityOffset){ stitch->way.x * side, stitch->way.y * side };
     }

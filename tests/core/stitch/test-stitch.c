@@ -277,7 +277,16 @@ scan_clear (Scan *scan)
   g_bytes_unref (scan->facts);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Scan, scan_clear)
+/* In grey and in colour. All back ends paint from the same facts. */
+static Scan scans[2];
+
+static const Scan *
+scan_get (int colors)
+{
+  if (!scans[colors / 2].facts)
+    scan_init (&scans[colors / 2], colors);
+  return &scans[colors / 2];
+}
 
 /* Without the outermost pixels, which are not quite opaque. */
 static Picture *
@@ -316,37 +325,35 @@ test_pixels (const AcuityBackend *backend)
   for (int colors = 1; colors <= 3; colors += 2)
     {
       const AcuityStitchSettings settings = { { 0 } };
-      g_auto (Scan) scan = { NULL };
+      const Scan *scan = scan_get (colors);
       g_autoptr (Picture) result = NULL;
       g_autoptr (Picture) shared = NULL;
       g_autoptr (Picture) plain = NULL;
 
-      scan_init (&scan, colors);
-      result = paint (&scan, settings, backend, 1);
-      shared = paint (&scan, settings, backend, 3);
-      plain = paint (&scan, settings, acuity_cpu_backends ()[0], 1);
+      result = paint (scan, settings, backend, 1);
+      shared = paint (scan, settings, backend, 3);
+      plain = paint (scan, settings, acuity_cpu_backends ()[0], 1);
       assert_pictures_match (shared, result, 0, 0);
       assert_pictures_match (result, plain, 3e-4, 0);
       for (int y = 0; y < result->height; y++)
         for (int x = 0; x < result->width; x++)
-          assert_shows (&scan, result, x, y);
+          assert_shows (scan, result, x, y);
     }
 }
 
 static void
 test_parts (const AcuityBackend *backend)
 {
-  g_auto (Scan) scan = { NULL };
+  const Scan *scan = scan_get (3);
   g_autoptr (Picture) part = NULL;
   g_autoptr (Picture) mask = NULL;
 
-  scan_init (&scan, 3);
-  part = paint (&scan, (AcuityStitchSettings){ .own_frame = 2 }, backend, 1);
-  mask = paint (&scan, (AcuityStitchSettings){ .own_frame = 2, .is_mask = TRUE }, backend, 1);
+  part = paint (scan, (AcuityStitchSettings){ .own_frame = 2 }, backend, 1);
+  mask = paint (scan, (AcuityStitchSettings){ .own_frame = 2, .is_mask = TRUE }, backend, 1);
   for (int y = 0; y < part->height; y++)
     for (int x = 0; x < part->width; x++)
       if (x > PIECE_STEP && x < PIECE_STEP + PIECE_WIDTH - 3)
-        assert_shows (&scan, part, x, y);
+        assert_shows (scan, part, x, y);
       else if (abs (x - WIDTH / 2) > PIECE_WIDTH / 2 + 3)
         g_assert_cmpfloat (picture_at (part, x, y)[3] + *picture_at (mask, x, y), ==, 0);
   g_assert_cmpfloat (*picture_at (mask, WIDTH / 2, HEIGHT / 2), ==, 1);
@@ -355,6 +362,8 @@ test_parts (const AcuityBackend *backend)
 int
 main (int argc, char **argv)
 {
+  int status;
+
   tests_init (&argc, &argv);
   g_test_add_func ("/mincut", test_mincut);
   g_test_add_func ("/sparse", test_sparse);
@@ -363,5 +372,9 @@ main (int argc, char **argv)
   g_test_add_func ("/tone", test_tone);
   tests_add_for_backends ("pixels", test_pixels);
   tests_add_for_backends ("parts", test_parts);
-  return g_test_run ();
+  status = g_test_run ();
+  for (gsize i = 0; i < G_N_ELEMENTS (scans); i++)
+    if (scans[i].facts)
+      scan_clear (&scans[i]);
+  return status;
 }
