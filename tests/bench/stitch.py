@@ -4,7 +4,8 @@ core   twelve frames of 24 MP, from memory to memory
 gimp   the same, from the call to the finished layer
 hugin  the same, from files to a file, beside Hugin's chain
 many   up to 200 frames and 500 MP: the time and the memory
-sets   each folder of photos, beside Hugin and OpenCV; the panoramas go to RESULTS
+sets   each folder of photos, beside Hugin and OpenCV; the panoramas go to RESULTS. It needs
+       an OpenCV whose Stitcher has cameras(), which 4.10 lacks.
 """
 
 import os

@@ -278,7 +278,6 @@ def test_layers_show_the_panorama_and_can_be_retouched(gimp, row):
     assert 0 < 255 * np.abs(retouched - plain)[opaque].mean() < 0.5
 
 
-@pytest.mark.sanitized
 def test_what_fits_nowhere_is_named(gimp, row, halves):
     stranger, blank = texture(*SIZE, seed=5), np.full((50, 60, 3), 90, np.uint8)
     after = say("visible", VISIBLE)

@@ -71,6 +71,7 @@ main (int argc, char **argv)
   g_autofree AcuityLayer *frames = g_new0 (AcuityLayer, MAX (count, 1));
   AcuityStitchSettings settings = { { 0 } };
   g_auto (AcuityTask) task = { &acuity_stitch_filter, &settings, frames, count };
+  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
   g_autofree char *pixels = NULL;
   const AcuityPanorama *panorama;
   const AcuityChart *chart;
@@ -88,6 +89,7 @@ main (int argc, char **argv)
       gsize bytes = 0;
 
       g_assert_true (g_file_get_contents (words[0], &own, &bytes, NULL));
+      g_ptr_array_add (files, own);
       sources[i] = acuity_surface_for_memory (own, number (words[1]), number (words[2]), 3);
       g_assert_true (bytes == sources[i].memory.stride * sources[i].height);
       frames[i] = (AcuityLayer){ &sources[i], babl_format ("R'G'B' u8") };
