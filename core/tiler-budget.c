@@ -23,7 +23,8 @@ tile_bytes (const AcuityPlan *plan, int width, int height)
     .device = plan->scratch_bytes (plan, width, height),
   };
 
-  for (int i = 0; i < plan->n_inputs; i++)
+  bytes.input += acuity_whole_lines (plan->piece_bytes);
+  for (int i = 0; !plan->piece_bytes && i < plan->n_inputs; i++)
     {
       const AcuityPlaced *input = &plan->inputs[i];
       AcuityRect piece = acuity_plan_needs (plan, (AcuityRect){ 0, 0, width, height }, i);

@@ -41,6 +41,9 @@ struct AcuityPlan
   AcuityMargins margins; /* How far past a tile its inputs reach. */
   /* If not NULL, in place of the margins. The size of what it returns goes by the tile's alone. */
   AcuityRect (*needs) (const AcuityPlan *plan, AcuityRect tile, int input);
+  /* If not 0, what `needs` returns has any size, and is nothing for most inputs. A tile's pieces
+   * take at most this much together, and `scratch_bytes` counts what they are unpacked into. */
+  gsize piece_bytes;
   AcuityPadding padding;
 
   AcuityRect blocks; /* One cell of a grid. Tiles are whole cells, wherever the work has them. */

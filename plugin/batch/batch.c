@@ -51,7 +51,7 @@ work (AcuityLedger *ledger, GError **error)
   if (kind == ACUITY_MAKES_MOVES)
     return acuity_batch_align (ledger, error);
   if (kind == ACUITY_MAKES_ONE_LAYER)
-    return acuity_batch_stack (ledger, error);
+    return acuity_batch_merge (ledger, error);
   acuity_batch_each (ledger);
   return TRUE;
 }

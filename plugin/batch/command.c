@@ -4,6 +4,7 @@
 #include "core/device.h"
 #include "core/error.h"
 #include "core/filters/keypoints/export.h"
+#include "core/filters/stack/stack.h"
 #include "plugin/batch/formats/formats.h"
 #include "plugin/batch/inputs.h"
 #include "plugin/batch/options.h"
@@ -40,11 +41,11 @@ list_filters (void)
 static void
 add_own_options (AcuityCommand *command, GOptionGroup *group, gboolean *wants_help, char **bits)
 {
-  gboolean is_stack = command->filter->product == ACUITY_MAKES_ONE_LAYER;
+  gboolean makes_one = command->filter->product == ACUITY_MAKES_ONE_LAYER;
   const GOptionEntry for_all[] = {
     { "help", 'h', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, wants_help },
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, (gpointer)&command->output,
-      is_stack ? _ ("The file for the result") : _ ("The folder for the results"), _ ("PATH") },
+      makes_one ? _ ("The file for the result") : _ ("The folder for the results"), _ ("PATH") },
     { "frames", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&command->frames,
       _ ("Which frames of a sequence to take, such as 1-250"), _ ("RANGE") },
     { "bits", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)bits,
@@ -53,18 +54,22 @@ add_own_options (AcuityCommand *command, GOptionGroup *group, gboolean *wants_he
       _ ("Replace results that are there already") },
     { "skip-existing", 0, 0, G_OPTION_ARG_NONE, &command->skip_existing,
       _ ("Keep results that are there already, and go on") },
-    is_stack ? (GOptionEntry){ "align", 0, 0, G_OPTION_ARG_NONE, &command->align,
-                               _ ("Align the files first; --reference, --model, --canvas and "
-                                  "--local imply this") }
-             : (GOptionEntry){ "format", 'f', 0, G_OPTION_ARG_FILENAME, (gpointer)&command->format,
-                               command->filter->product == ACUITY_MAKES_POINTS
-                                   ? _ ("txt for COLMAP, csv, json, npy for patches, or a "
-                                        "picture's extension for an overlay [txt]")
-                                   : _ ("The results' extension, such as png; by default each "
-                                        "input's own"),
-                               _ ("EXTENSION") },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (gpointer)&command->inputs, NULL,
       _ ("INPUT…") },
+    G_OPTION_ENTRY_NULL,
+  };
+  const GOptionEntry for_many_results[] = {
+    { "format", 'f', 0, G_OPTION_ARG_FILENAME, (gpointer)&command->format,
+      command->filter->product == ACUITY_MAKES_POINTS
+          ? _ ("txt for COLMAP, csv, json, npy for patches, or a picture's extension for an "
+               "overlay [txt]")
+          : _ ("The results' extension, such as png; by default each input's own"),
+      _ ("EXTENSION") },
+    G_OPTION_ENTRY_NULL,
+  };
+  const GOptionEntry for_stacks[] = {
+    { "align", 0, 0, G_OPTION_ARG_NONE, &command->align,
+      _ ("Align the files first; --reference, --model, --canvas and --local imply this") },
     G_OPTION_ENTRY_NULL,
   };
   const GOptionEntry for_renders[] = {
@@ -76,6 +81,10 @@ add_own_options (AcuityCommand *command, GOptionGroup *group, gboolean *wants_he
   };
 
   g_option_group_add_entries (group, for_all);
+  if (!makes_one)
+    g_option_group_add_entries (group, for_many_results);
+  if (command->filter == &acuity_stack_filter)
+    g_option_group_add_entries (group, for_stacks);
   if (command->filter->product == ACUITY_MAKES_GUIDED_PIXELS)
     g_option_group_add_entries (group, for_renders);
 }
@@ -130,7 +139,7 @@ read_options (AcuityCommand *command, const char *const *arguments, GError **err
   options = acuity_options_new (
       command->procedure,
       command->filter->product == ACUITY_MAKES_ONE_LAYER ? hidden_of_stack : hidden, group);
-  if (command->filter->product == ACUITY_MAKES_ONE_LAYER)
+  if (command->filter == &acuity_stack_filter)
     {
       aligner = aligner_new (gimp_procedure_get_plug_in (command->procedure));
       align_options = acuity_options_new (aligner, hidden_in_stack, group);

@@ -13,6 +13,7 @@ subdir('render')
 subdir('sift')
 subdir('align')
 subdir('stack')
+subdir('stitch')
 subdir('network')
 subdir('photo')
 

@@ -220,6 +220,25 @@ def takes_the_median(example, scene):
     assert error(example.read("median.png"), 255 * np.median(frames, axis=0)) < 1
 
 
+@checks("stitch.md", "panorama.png")
+def stitches_a_panorama(example, scene):
+    whole = scene.frame(noise=0)
+    for name, left in ("1.jpg", 160), ("2.jpg", 0), ("3.jpg", 80):
+        example.write(name, whole[:, left : left + 160])
+    example.run()
+    panorama = example.read("panorama.png")
+    assert SIZE[0] - 2 <= panorama.shape[1] <= SIZE[0]
+    inner = panorama[: SIZE[1] - 2, : SIZE[0] - 2]
+    assert (
+        min(
+            error(inner, whole[y:, x:][: SIZE[1] - 2, : SIZE[0] - 2])
+            for y in (0, 1)
+            for x in (0, 1)
+        )
+        < 3
+    )
+
+
 # ---- The other pages ----
 
 

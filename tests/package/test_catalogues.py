@@ -25,6 +25,7 @@ DIALOGS = {
     "Denoise Render": ["core/filters/render/", "ui/render/", DEVICE, DESTINATION],
     "Keypoints": ["core/filters/keypoints/", "core/lib/sift/", "ui/keypoints/", DEVICE],
     "Stack Layers": ["core/filters/stack/", "ui/stack/", DEVICE],
+    "Stitch Panorama": ["core/filters/stitch/", "ui/stitch/", DEVICE],
 }
 # These have no other label of Acuity's beside them.
 ALONE = {"_File", "_Close"}
