@@ -1,0 +1,1 @@
+"""The two networks with which Deblur estimates a kernel."""

@@ -1,0 +1,1 @@
+"""Deblur's network."""
