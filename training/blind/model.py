@@ -243,6 +243,6 @@ def resample(kernel: Tensor, scale: float = 1) -> Tensor:
 
 
 def following(weights: list[Tensor], view: View, is_plain: Tensor) -> Tensor:
-    """The next round's kernel. A plain round takes the flat fields' fit, and needs no network."""
+    """The next round's kernel. A plain round takes the flat fields' fit, whose errors differ."""
     learned = settle(advance(weights, view)[1], view.kernel)
     return resample((view.kernel + view.steps[:, :, :1]).where(is_plain, learned))

@@ -168,16 +168,32 @@ apply_separable (const AcuityWeights *weights, AcuityLane *lane, const AcuityIma
   acuity_lane_rewind (lane, mark);
 }
 
+static gboolean
+is_aligned (const AcuityImage *image)
+{
+  return (GPOINTER_TO_SIZE (image->data) / sizeof (float) | image->pitch | image->plane_size)
+             % ACUITY_CORRELATE_ALIGNMENT
+         == 0;
+}
+
 void
 acuity_correlator_apply (AcuityCorrelator *correlator, AcuityLane *lane, const AcuityImage *input,
                          int x, int y, const AcuityImage *sums)
 {
+  /* Only a real card would notice, and only with some methods. */
+  g_return_if_fail (is_aligned (input) && is_aligned (sums));
   if (correlator->method.kind == ACUITY_METHOD_FFT)
     apply_fft (correlator, lane, input, x, y, sums);
   else if (correlator->method.kind == ACUITY_METHOD_SEPARABLE)
     apply_separable (&correlator->weights, lane, input, sums);
   else
     acuity_convolve_stages (lane->backend)->correlate (lane, input, correlator->weights.taps, sums);
+}
+
+gboolean
+acuity_correlator_uses_fft (const AcuityCorrelator *correlator)
+{
+  return correlator->method.kind == ACUITY_METHOD_FFT;
 }
 
 gsize

@@ -30,6 +30,7 @@ void acuity_correlator_free (AcuityCorrelator *correlator);
  * exactly where a pixel under the kernel is not. Several lanes may call this at once. */
 void acuity_correlator_apply (AcuityCorrelator *correlator, AcuityLane *lane,
                               const AcuityImage *input, int x, int y, const AcuityImage *sums);
+gboolean acuity_correlator_uses_fft (const AcuityCorrelator *correlator);
 /* The scratch that it takes at most. */
 gsize acuity_correlator_scratch_bytes (const AcuityCorrelator *correlator, int width, int height,
                                        int planes);

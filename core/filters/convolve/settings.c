@@ -4,24 +4,10 @@
 #include "core/error.h"
 #include "core/filters/convolve/parse.h"
 #include "core/filters/convolve/presets.h"
+#include "core/filters/convolve/sources.h"
 
 static const AcuityChoice shapes[] = {
-  [ACUITY_SHAPE_GAUSSIAN] = { "gaussian", N_ ("Gaussian blur") },
-  [ACUITY_SHAPE_MATRIX] = { "matrix", N_ ("Typed matrix") },
-  [ACUITY_SHAPE_SEPARABLE] = { "separable", N_ ("Typed row and column") },
-  [ACUITY_SHAPE_FILE] = { "file", N_ ("Matrix from a file"), .not_live = TRUE },
-  [ACUITY_SHAPE_LAYER] = { "layer", N_ ("Picture on a layer"), .not_live = TRUE },
-  [ACUITY_SHAPE_BOX] = { "box", N_ ("Box blur") },
-  [ACUITY_SHAPE_DISC] = { "disc", N_ ("Disc (lens blur)") },
-  [ACUITY_SHAPE_POLYGON] = { "polygon", N_ ("Polygon (aperture blades)") },
-  [ACUITY_SHAPE_MOTION] = { "motion", N_ ("Motion blur") },
-  [ACUITY_SHAPE_SHARPEN] = { "sharpen", N_ ("Sharpen") },
-  [ACUITY_SHAPE_DOG] = { "dog", N_ ("Difference of Gaussians") },
-  [ACUITY_SHAPE_LOG] = { "log", N_ ("Laplacian of Gaussian") },
-  [ACUITY_SHAPE_GABOR] = { "gabor", N_ ("Gabor") },
-  [ACUITY_SHAPE_SOBEL] = { "sobel", N_ ("Sobel") },
-  [ACUITY_SHAPE_LAPLACIAN] = { "laplacian", N_ ("Laplacian") },
-  [ACUITY_SHAPE_EMBOSS] = { "emboss", N_ ("Emboss") },
+  ACUITY_SOURCE_CHOICES (0),
   { NULL },
 };
 
@@ -42,55 +28,19 @@ static const AcuityChoice responses[] = {
   { NULL },
 };
 
-static const AcuityChoice spaces[] = {
+const AcuityChoice acuity_space_choices[] = {
   [ACUITY_SPACE_LINEAR] = { "linear", N_ ("Linear light") },
   [ACUITY_SPACE_PERCEPTUAL] = { "perceptual", N_ ("Perceptual") },
   { NULL },
 };
 
 #define FIELD(type, field) ACUITY_PARAM_##type, .offset = offsetof (AcuityConvolveSettings, field)
-#define BIT(shape) (1U << ACUITY_SHAPE_##shape)
-#define FOR_SHAPES(bits) .for_choice = "shape", .for_values = (bits), .measures_again = TRUE
 
 /* Numbers are the default, the range, and the slider's range. */
 const AcuityParam acuity_convolve_params[] = {
   { "shape", N_ ("_Kernel"), N_ ("A ready-made kernel, or where your own comes from"),
     FIELD (CHOICE, shape), .choices = shapes, .measures_again = TRUE },
-  { "sigma", N_ ("Sig_ma"), N_ ("Standard deviation of the Gaussian, in pixels"),
-    FIELD (DOUBLE, sigma), 2, 0.01, 511, 0.3, 50, "pixel-distance",
-    FOR_SHAPES (BIT (GAUSSIAN) | BIT (SHARPEN) | BIT (DOG) | BIT (LOG) | BIT (GABOR)) },
-  { "radius", N_ ("Radi_us"), N_ ("Distance from the kernel's center to its edge, in pixels"),
-    FIELD (DOUBLE, radius), 8, 0, 2047, 0, 128, "pixel-distance",
-    FOR_SHAPES (BIT (BOX) | BIT (DISC) | BIT (POLYGON) | BIT (MOTION)) },
-  { "angle", N_ ("_Angle"), N_ ("Direction in degrees, clockwise from the right"),
-    FIELD (DOUBLE, angle), 0, -360, 360, -180, 180, "degree",
-    FOR_SHAPES (BIT (POLYGON) | BIT (MOTION) | BIT (GABOR) | BIT (SOBEL) | BIT (EMBOSS)) },
-  { "sides", N_ ("Sid_es"), N_ ("Number of sides of the polygon"), FIELD (INT, sides), 6, 3, 64, 3,
-    12, FOR_SHAPES (BIT (POLYGON)) },
-  { "amount", N_ ("Amo_unt"), N_ ("Strength of the sharpening or the relief"),
-    FIELD (DOUBLE, amount), 1, 0, 100, 0, 5, FOR_SHAPES (BIT (SHARPEN) | BIT (EMBOSS)) },
-  { "ratio", N_ ("Rat_io"), N_ ("Sigma of the wider Gaussian over that of the narrower one"),
-    FIELD (DOUBLE, ratio), 1.6, 1.01, 100, 1.1, 5, FOR_SHAPES (BIT (DOG)) },
-  { "wavelength", N_ ("Wav_elength"), N_ ("Length of one wave, in pixels"),
-    FIELD (DOUBLE, wavelength), 6, 2, 4095, 2, 100, "pixel-distance", FOR_SHAPES (BIT (GABOR)) },
-  { "phase", N_ ("P_hase"), N_ ("Phase of the wave in degrees: 0 finds lines, 90 finds edges"),
-    FIELD (DOUBLE, phase), 0, -360, 360, -180, 180, "degree", FOR_SHAPES (BIT (GABOR)) },
-  { "aspect", N_ ("Elongat_ion"),
-    N_ ("Length of the kernel along its stripes over that across them"), FIELD (DOUBLE, aspect), 1,
-    0.05, 20, 0.25, 4, FOR_SHAPES (BIT (GABOR)) },
-  { "kernel", N_ ("_Matrix"),
-    N_ ("The weights, one row a line. Text from NumPy, MATLAB, spreadsheets, ImageMagick and G'MIC "
-        "can be pasted"),
-    FIELD (TEXT, kernel), .initial_text = "1 2 1\n2 4 2\n1 2 1", .multiline = TRUE,
-    FOR_SHAPES (BIT (MATRIX)), .implies = TRUE },
-  { "kernel-x", N_ ("Row (_x)"), N_ ("The weights from left to right; empty for none"),
-    FIELD (TEXT, kernel_x), .initial_text = "", FOR_SHAPES (BIT (SEPARABLE)), .implies = TRUE },
-  { "kernel-y", N_ ("Column (_y)"), N_ ("The weights from top to bottom; empty for none"),
-    FIELD (TEXT, kernel_y), .initial_text = "", FOR_SHAPES (BIT (SEPARABLE)), .implies = TRUE },
-  { "kernel-file", N_ ("F_ile"), N_ ("A text file with the weights"), FIELD (FILE, kernel_file),
-    FOR_SHAPES (BIT (FILE)), .implies = TRUE },
-  { "kernel-layer", N_ ("La_yer"), N_ ("A layer whose brightness is the point-spread function"),
-    ACUITY_PARAM_LAYER, FOR_SHAPES (BIT (LAYER)), .implies = TRUE },
+  ACUITY_SOURCE_PARAMS (0),
   { "border", N_ ("_Border"), N_ ("What the kernel finds outside the layer"),
     FIELD (CHOICE, border), .choices = borders },
   { "response", N_ ("Respo_nse"),
@@ -108,7 +58,7 @@ const AcuityParam acuity_convolve_params[] = {
     FIELD (DOUBLE, offset), 0, -1e9, 1e9, -1, 1 },
   { "space", N_ ("_Work in"),
     N_ ("Linear light blurs as a lens does; perceptual uses the encoded values"),
-    FIELD (CHOICE, space), .choices = spaces },
+    FIELD (CHOICE, space), .choices = acuity_space_choices },
   ACUITY_PARAM_DEVICE (AcuityConvolveSettings),
   { NULL },
 };

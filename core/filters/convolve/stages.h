@@ -8,6 +8,9 @@
 
 #include <glib.h>
 
+/* `correlate` takes a part of an image only if it starts at a multiple of this many floats. */
+#define ACUITY_CORRELATE_ALIGNMENT 4
+
 /* Weights in host memory, row by row. */
 typedef struct
 {

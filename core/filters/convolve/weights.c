@@ -8,6 +8,12 @@
  * point-spread function, whose noise dips under zero, and leaves out sharpening. */
 #define AVERAGING_SHARE 0.9
 
+gboolean
+acuity_kernel_averages (const AcuityKernel *kernel)
+{
+  return fabs (acuity_kernel_sum (kernel)) > AVERAGING_SHARE * acuity_kernel_mass (kernel);
+}
+
 static void
 reverse (float *values, gsize count)
 {
@@ -60,7 +66,7 @@ acuity_prepared_kernel_new (const AcuityKernel *kernel, gboolean normalize, gboo
     .top = (kernel->height - !!flip) / 2,
     .total = total / divisor,
     .mass = mass / fabs (divisor),
-    .averages = fabs (total) > AVERAGING_SHARE * mass,
+    .averages = acuity_kernel_averages (kernel),
     .memory = taps,
   };
 

@@ -18,6 +18,9 @@ typedef struct
   float *memory;
 } AcuityPreparedKernel;
 
+/* Whether nearly all of its weight has one sign. */
+gboolean acuity_kernel_averages (const AcuityKernel *kernel);
+
 /* Refuses weights that single precision cannot hold. */
 AcuityPreparedKernel *acuity_prepared_kernel_new (const AcuityKernel *kernel, gboolean normalize,
                                                   gboolean flip, GError **error);

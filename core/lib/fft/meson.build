@@ -1,1 +1,1 @@
-core_sources += files('fftw-plans.c')
+core_sources += files('fftw-plans.c', 'whole.c')

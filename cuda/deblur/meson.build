@@ -1,0 +1,2 @@
+cuda_sources += files('stages.c')
+kernel_sources += files('deblur.cu')
