@@ -10,12 +10,15 @@
 #define SHARP_RADIUS 1.05F
 #define RADIUS_FOR_NOISE 15
 /* The crispness from which a whole picture is sharp, and a part of one. */
-#define SHARP_WHOLE 2.0F
-#define SHARP_PART 1.6F
+#define SHARP_WHOLE 1.8F
+#define SHARP_PART 0.9F
 /* A trail has no more weight in its core, and is this thin at least. */
 #define MOST_CORE 0.4F
 #define LEAST_THINNESS 0.45F
-#define MOST_EXCESS 5.0F
+#define MOST_EXCESS 6.5F
+#define LEAST_EVENNESS 0.03F
+/* Detail as faint as noise of this level could be a camera's own, and proves no sharpness. */
+#define FAINT 0.012F
 
 typedef struct
 {
@@ -24,11 +27,13 @@ typedef struct
   const AcuityJob *job;
   AcuityLane *lane;
   const AcuityScan *scan;
+  float faint_level, faint_share; /* As the noise's, with the faint detail counted in. */
 } Estimator;
 
-/* Of a grey pixel. In linear light, it grows with the slope of the tone curve. */
+/* From a level of noise to a grey pixel's deviation. In linear light, that grows with the slope of
+ * the tone curve. */
 static float
-noise_in (const Estimator *self, const AcuityImage *mosaic)
+noise_in (const Estimator *self, const AcuityImage *mosaic, float level)
 {
   double squares = 0;
   double count = 0;
@@ -40,7 +45,7 @@ noise_in (const Estimator *self, const AcuityImage *mosaic)
           squares += 5.2 * powf (CLAMP (acuity_row (mosaic, 0, y)[x], 0.003F, 1), 1.17F);
           count++;
         }
-  return self->noise->level * (float)sqrt ((count > 0 ? squares / count : 1) / 3);
+  return level * (float)sqrt ((count > 0 ? squares / count : 1) / 3);
 }
 
 /* How much more fine detail it has than a slightly soft picture, as the eye sees it. */
@@ -57,9 +62,9 @@ crispness_of (const Estimator *self, const AcuityImage *mosaic)
     for (int x = 0; x < seen.width; x++)
       acuity_row (&seen, 0, y)[x]
           = acuity_mosaic_encode (acuity_row (mosaic, 0, y)[x], self->noise->is_linear);
-  slopes = acuity_slopes_new (self->lane, &seen, self->noise->level / sqrtf (3), 0);
+  slopes = acuity_slopes_new (self->lane, &seen, self->faint_level / sqrtf (3), 0);
   acuity_spot_init (soft, 2);
-  crispness = acuity_slopes_excess (&slopes, self->noise->fine_share, self->lane, soft).finest;
+  crispness = acuity_slopes_excess (&slopes, self->faint_share, self->lane, soft).finest;
   acuity_lane_rewind (self->lane, mark);
   return crispness;
 }
@@ -75,6 +80,15 @@ is_trail (const AcuitySpot *kernel)
          && acuity_spot_overlap (kernel, kernel) * radius * radius > LEAST_THINNESS;
 }
 
+static AcuityExcess
+excess_in (const Estimator *self, const AcuityImage *mosaic, const AcuitySpot *kernel)
+{
+  const AcuitySlopes slopes
+      = acuity_slopes_new (self->lane, mosaic, noise_in (self, mosaic, self->faint_level), 0);
+
+  return acuity_slopes_excess (&slopes, self->faint_share, self->lane, kernel);
+}
+
 static void
 find (const Estimator *self, int side, AcuitySpot *kernel)
 {
@@ -82,18 +96,21 @@ find (const Estimator *self, int side, AcuitySpot *kernel)
   const AcuityImage whole
       = acuity_mosaic_read (lane, self->scan, ACUITY_MOSAIC_DETAIL, self->source, self->job);
   AcuityImage crisp;
-  AcuitySlopes slopes;
 
   if (crispness_of (self, &whole) > SHARP_WHOLE)
     return;
+  acuity_climb (lane, &whole, side, noise_in (self, &whole, self->noise->level), kernel);
+  if (acuity_spot_radius (kernel) <= SHARP_RADIUS)
+    return;
   crisp = acuity_mosaic_read (lane, self->scan, ACUITY_MOSAIC_CRISP, self->source, self->job);
-  slopes = acuity_slopes_new (lane, &crisp, noise_in (self, &crisp), 0);
-  acuity_climb (lane, &whole, side, noise_in (self, &whole), kernel);
   if (!is_trail (kernel) && crispness_of (self, &crisp) > SHARP_PART)
     acuity_spot_init (kernel, 1);
-  else if (acuity_slopes_excess (&slopes, self->noise->fine_share, lane, kernel).most
-           > (is_trail (kernel) ? 2 * MOST_EXCESS : MOST_EXCESS))
-    acuity_climb (lane, &crisp, MIN (side, ACUITY_CRISP_SIDE), slopes.noise, kernel);
+  else if (excess_in (self, &crisp, kernel).most > MOST_EXCESS)
+    acuity_climb (lane, &crisp, MIN (side, ACUITY_CRISP_SIDE),
+                  noise_in (self, &crisp, self->noise->level), kernel);
+  /* Stripes look as if they were shaken along their length, and no round can tell. */
+  if (is_trail (kernel) && excess_in (self, &whole, kernel).evenness < LEAST_EVENNESS)
+    acuity_spot_init (kernel, 1);
 }
 
 AcuityKernel *
@@ -103,6 +120,7 @@ acuity_deblur_estimate (const AcuityDeblurSource *source, const AcuityDeblurNois
   g_auto (AcuityScan) scan = { NULL };
   g_autofree AcuitySpot *kernel = g_new0 (AcuitySpot, 1);
   g_autoptr (AcuityLane) lane = NULL;
+  const float faint = hypotf (noise->level, FAINT);
   int side;
 
   if (!acuity_scan_init (&scan, source, noise->level / sqrtf (3), noise->is_linear, job, error))
@@ -112,7 +130,10 @@ acuity_deblur_estimate (const AcuityDeblurSource *source, const AcuityDeblurNois
   lane->cancellable = job->cancellable;
   side = MIN (scan.bounds.width, scan.bounds.height);
   if (side >= ACUITY_CLIMB_FEWEST_PIXELS)
-    find (&(Estimator){ source, noise, job, lane, &scan }, side, kernel);
+    find (&(Estimator){ source, noise, job, lane, &scan, faint,
+                        (noise->fine_share * noise->level * noise->level + FAINT * FAINT)
+                            / (faint * faint) },
+          side, kernel);
   if (acuity_spot_radius (kernel) <= SHARP_RADIUS + RADIUS_FOR_NOISE * noise->level)
     acuity_spot_init (kernel, 1);
   return acuity_lane_check (lane, error) ? acuity_spot_to_kernel (kernel, error) : NULL;

@@ -54,6 +54,8 @@ acuity_slopes_excess (const AcuitySlopes *slopes, float fine_share, AcuityLane *
   const AcuityWaves gains = acuity_waves_new (lane, width, height);
   Sums sums[DIRECTIONS][OCTAVES + 1] = { 0 };
   float finest[2] = { INFINITY, INFINITY };
+  double weakest = INFINITY;
+  double strongest = 1e-20;
   AcuityExcess excess = { 0 };
 
   if (!acuity_lane_ok (lane))
@@ -68,6 +70,8 @@ acuity_slopes_excess (const AcuitySlopes *slopes, float fine_share, AcuityLane *
       Sums *own = sums[d];
       const double contrast = MAX (own[OCTAVES].found, 0) / (own[OCTAVES].usual + 1e-20);
 
+      weakest = MIN (weakest, contrast);
+      strongest = MAX (strongest, contrast);
       own->noise *= fine_share;
       for (int i = 0; i < OCTAVES; i++)
         excess.most = MAX (
@@ -75,6 +79,7 @@ acuity_slopes_excess (const AcuitySlopes *slopes, float fine_share, AcuityLane *
       finest[d % 2] = MIN (finest[d % 2], (float)((own->found - 1.7 * own->noise)
                                                   / (contrast * own->usual + own->noise / 4)));
     }
+  excess.evenness = (float)(weakest / strongest);
   /* Text and tiles have detail in only two directions. */
   excess.finest = MAX (MIN (finest[0], finest[1]), MAX (finest[0], finest[1]) / 2);
   acuity_lane_rewind (lane, mark);

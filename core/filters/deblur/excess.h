@@ -6,8 +6,9 @@
 /* Its power over what the kernel and the noise explain, in each direction and octave. */
 typedef struct
 {
-  float most;   /* Of all those. */
-  float finest; /* The least of the finest octave, beyond the noise. */
+  float most;     /* Of all those. */
+  float finest;   /* The least of the finest octave, beyond the noise. */
+  float evenness; /* With the kernel undone, the weakest direction's power over the strongest's. */
 } AcuityExcess;
 
 /* `fine_share` is that of AcuityDeblurNoise. */

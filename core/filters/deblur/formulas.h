@@ -6,6 +6,7 @@
 
 #define DEBLUR_GUARD 1e-6F /* Over the FFT's rounding, so that black divides by black. */
 #define DEBLUR_LEAST_COVER 1e-3F
+#define DEBLUR_ALMOST 0.99F
 #define DEBLUR_MOST_CHANGE 2.0F
 
 ACUITY_FORMULA float
@@ -162,14 +163,21 @@ deblur_enter_pixel (const AcuityDeblurEnd *args, int x, int y, float *values)
   float colors[4][3];
   float unclipped = 0;
 
-  if (!deblur_has (&args->calm, x, y) || !deblur_has (&args->seen, x, y)
-      || !acuity_is_finite (deblur_at (&args->seen, 0, x, y)))
+  x -= args->source.x;
+  y -= args->source.y;
+  if (!photo_shows (&args->source.image, x, y))
+    photo_mirror_hidden (&args->source.image, &x, &y);
+  if (!photo_shows (&args->source.image, x, y)
+      || !deblur_has (&args->calm, x + args->source.x, y + args->source.y))
     return 0;
+  x += args->source.x;
+  y += args->source.y;
   ACUITY_UNROLL
   for (int c = 0; c < 3; c++)
     {
       const float sharp = deblur_at (&args->sharp, c, x, y);
-      const float seen = deblur_at (&args->seen, c, x, y);
+      const float given = deblur_has (&args->seen, x, y) ? deblur_at (&args->seen, c, x, y) : NAN;
+      const float seen = acuity_is_finite (given) ? given : sharp;
       const float base = deblur_curve (args, sharp + deblur_at (&args->calm, c, x, y));
 
       colors[0][c] = base - 0.5F;
@@ -190,7 +198,8 @@ deblur_enter_pixel (const AcuityDeblurEnd *args, int x, int y, float *values)
   return 1;
 }
 
-/* 2 x 2 pixels and the hints make 64 channels. What does not show enters as 0. */
+/* 2 x 2 pixels and the hints make 64 channels. What does not show mirrors what does, and further
+ * out enters as 0. */
 NETWORK_FORMULA void
 deblur_enter (const AcuityDeblurEnd *args, int column, int row)
 {
@@ -254,6 +263,15 @@ deblur_leave (const AcuityDeblurEnd *args, int column, int row)
                + (args->calm.image.data ? deblur_at (&args->calm, c, x, y) : 0);
   if (args->tensor.data)
     deblur_correct (args, x, y, color);
+  /* The network's rounding does not turn white into grey. */
+  ACUITY_UNROLL
+  for (int c = 0; c < 3; c++)
+    {
+      const float seen = old[c] * levels->exposure + levels->pedestal;
+
+      if (args->tensor.data && deblur_is_full (levels, seen) && color[c] > DEBLUR_ALMOST * seen)
+        color[c] = deblur_max (color[c], seen);
+    }
   ACUITY_UNROLL
   for (int c = 0; c < 3; c++)
     if (c < args->sharp.image.planes)

@@ -11,7 +11,8 @@
 #define PEDESTAL 0.01F
 #define LINEAR_KNEE 0.08F
 #define ENCODED_KNEE 2.0F
-#define NETWORK_SIGHT 48 /* It reaches further, but heeds little there. */
+#define NETWORK_SIGHT 80      /* It reaches further, but heeds little there. */
+#define NETWORK_LEAST_SIDE 16 /* In a smaller layer it sees little but edges. */
 #define NETWORK_GRID 32
 #define MOST_LUCY_MARGIN 320
 /* Seconds for a pixel, on a core and on a card: of the network, and of a step beside its sums. */
@@ -306,6 +307,8 @@ acuity_restorer_scratch_bytes (const AcuityRestorer *self, int width, int height
 {
   const Areas areas = largest_areas (self, width, height);
   const AcuityRect picture = network_picture (areas.filtered);
+  /* The engine counts margins on top of what it is asked for, and the picture has none. */
+  const int margin = MIN (acuity_network_margin (network (), self->backend), NETWORK_SIGHT / 2);
   const int colors = acuity_color_channels (self->format->channels);
   const gsize kept = acuity_image_bytes (width, height, self->format->channels)
                      + area_bytes (areas.boxed, 2 * colors + 1)
@@ -320,9 +323,10 @@ acuity_restorer_scratch_bytes (const AcuityRestorer *self, int width, int height
                                                   output_of (&areas, i).height, colors));
   passing[0] = MAX (MAX (passing[0], passing[1]), area_bytes (areas.left, colors));
   if (self->inverse.method == ACUITY_DEBLUR_LEARNED)
-    passing[1] = MAX (passing[1], acuity_network_scratch_bytes (
-                                      network (), self->backend, MAX (picture.width / 2 - 112, 1),
-                                      MAX (picture.height / 2 - 112, 1), self->threads));
+    passing[1]
+        = MAX (passing[1], acuity_network_scratch_bytes (
+                               network (), self->backend, MAX (picture.width / 2 - 2 * margin, 1),
+                               MAX (picture.height / 2 - 2 * margin, 1), self->threads));
   return kept + passing[0] + passing[1];
 }
 
@@ -384,13 +388,16 @@ acuity_restorer_init (AcuityRestorer *self, const AcuityDeblurFacts *facts,
 {
   const gboolean is_lucy = settings->method == ACUITY_DEBLUR_LUCY;
   const AcuityDeblurNoise *noise = &facts->noise;
+  AcuityDeblurSettings own = *settings;
 
   self->levels = is_lucy ? (AcuityDeblurLevels){ noise->exposure, INFINITY, 2 * noise->depth }
                          : (AcuityDeblurLevels){ noise->exposure, DEBLUR_CEILING,
                                                  MAX (PEDESTAL, noise->depth) };
+  if (!is_lucy && MIN (self->layer.width, self->layer.height) < NETWORK_LEAST_SIDE)
+    own.method = ACUITY_DEBLUR_WIENER;
   self->is_linear = noise->is_linear;
   self->steps = is_lucy ? settings->iterations - 1 : FIRST_STEPS;
-  return acuity_inverse_init (&self->inverse, facts, settings, error);
+  return acuity_inverse_init (&self->inverse, facts, &own, error);
 }
 
 void

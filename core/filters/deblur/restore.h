@@ -18,6 +18,7 @@ typedef struct
   AcuityCorrelator *correlators[ACUITY_INVERSE_FILTERS];
 } AcuityRestorer;
 
+/* `layer` and `format` must be set. */
 gboolean acuity_restorer_init (AcuityRestorer *restorer, const AcuityDeblurFacts *facts,
                                const AcuityDeblurSettings *settings, GError **error);
 void acuity_restorer_clear (AcuityRestorer *restorer);
