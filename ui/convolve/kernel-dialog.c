@@ -28,6 +28,7 @@ typedef struct
   AcuityPreview *preview;
   AcuityBackground builder;
   GBytes *facts;
+  gboolean was_left; /* For another window. */
 } Dialog;
 
 /* ---- The kernel ---- */
@@ -163,6 +164,18 @@ setting_changed (gpointer data, const char *name)
     acuity_preview_refresh (dialog->preview);
 }
 
+/* The picture or its selection may have changed meanwhile. */
+static void
+activated (GtkWindow *window, GParamSpec *spec, Dialog *dialog)
+{
+  const gboolean is_back = dialog->was_left && gtk_window_is_active (window);
+
+  dialog->was_left = !gtk_window_is_active (window);
+  if (is_back && dialog->kind->reads_pixels
+      && gimp_item_is_valid (GIMP_ITEM (dialog->view->drawable)))
+    rebuild (dialog, FALSE);
+}
+
 static void
 load (Dialog *dialog)
 {
@@ -246,8 +259,10 @@ acuity_kernel_dialog_run (const AcuityKernelDialog *kind, const AcuityView *view
   acuity_form_add_line (&form);
   kind->add_settings (&form, widgets);
   dialog.preview = acuity_preview_new (form.preview, view, &dialog.facts);
+  g_signal_connect (form.window, "notify::is-active", G_CALLBACK (activated), &dialog);
   accepted = acuity_form_run (&form, setting_changed, &dialog);
 
+  g_signal_handlers_disconnect_by_data (form.window, &dialog);
   acuity_background_stop (&dialog.builder);
   acuity_preview_free (dialog.preview);
   g_bytes_unref (dialog.facts);

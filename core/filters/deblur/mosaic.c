@@ -222,12 +222,15 @@ acuity_mosaic_read (AcuityLane *lane, const AcuityScan *scan, AcuityMosaicKind k
 
 /* ---- Halving, by the cubic that made the training's smaller photos ---- */
 
-/* Of the two pixels from `position` on. Unknown ones further out are taken to be like those. */
+/* Of the two pixels from `position` on. Unknown ones are taken to be like those, or the specks that
+ * noise has clipped would grow until they hid all of a bright field, and half of its edge. */
 static float
 halve_at (const float *line, gsize step, int position, int size)
 {
   static const float taps[] = { 29.0F / 256, -9.0F / 256, -3.0F / 256 };
-  const float middle = (line[position * step] + line[(position + 1) * step]) / 2;
+  const float first = line[position * step];
+  const float second = line[(position + 1) * step];
+  const float middle = isnan (first) ? second : isnan (second) ? first : (first + second) / 2;
   float sum = middle;
 
   for (int i = 0; i < 3; i++)

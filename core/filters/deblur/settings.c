@@ -31,9 +31,9 @@ const AcuityParam acuity_deblur_params[] = {
     N_ ("The network gives the cleanest picture; Richardson-Lucy conserves flux and invents "
         "nothing"),
     FIELD (CHOICE, method), .choices = methods },
-  { "iterations", N_ ("Num_ber of steps"), N_ ("More steps give more detail, and more noise"),
+  { "iterations", N_ ("_Number of steps"), N_ ("More steps give more detail, and more noise"),
     FIELD (INT, iterations), 30, 1, 1000, 1, 200, FOR_LUCY },
-  { "smoothing", N_ ("Smoothi_ng"),
+  { "smoothing", N_ ("Smoothin_g"),
     N_ ("Scales the measured noise: under 1 is crisper, and over 1 is calmer"),
     FIELD (DOUBLE, smoothing), 1, 0.1, 10, 0.1, 4, FOR_OTHERS },
   { "doubt", N_ ("Dou_bt"), N_ ("How wrong the kernel may be. Raise it where edges have echoes"),
