@@ -1,6 +1,7 @@
 """Trains the networks that estimate a blur, on the kernels that their own earlier rounds left."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -21,7 +22,7 @@ class Course:
     """Pictures of one size. Each stays for some rounds, and then a new one takes its place."""
 
     def __init__(self, pictures: Pictures, count: int, side: int, grid: int) -> None:
-        self.make = lambda: make_samples(pictures, count // ROUNDS, side, grid)
+        self.make = partial(make_samples, pictures, count // ROUNDS, side, grid)
         states, truths = zip(*(self.make() for _ in range(ROUNDS)), strict=True)
         self.state = State(*map(torch.cat, zip(*states, strict=True)))
         self.truth = Truth(*map(torch.cat, zip(*truths, strict=True)))

@@ -10,4 +10,8 @@ void
 ACUITY_FOR_ISA (acuity_deblur_fill) (AcuityDeblurStages *stages)
 {
   *stages = (AcuityDeblurStages){ DEBLUR_STAGES (ACUITY_STAGE_ENTRY) };
+#if defined(__SANITIZE_ADDRESS__) && ACUITY_LANES == 16
+  /* GCC's AddressSanitizer misaligns the copies of the arguments for AVX-512. */
+  acuity_deblur_fill_avx2 (stages);
+#endif
 }

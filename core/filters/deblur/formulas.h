@@ -23,6 +23,13 @@ deblur_is_full (const AcuityDeblurLevels *levels, float seen)
          | (seen >= levels->ceiling + levels->pedestal);
 }
 
+/* Whether a value is missing, or is clipped and has no `surplus` over the blurred guess. */
+ACUITY_FORMULA int
+deblur_is_silent (const AcuityDeblurLevels *levels, float seen, float surplus)
+{
+  return (deblur_is_full (levels, seen) & (surplus < 0)) | !acuity_is_finite (seen);
+}
+
 ACUITY_FORMULA void
 deblur_observe (const AcuityDeblurObserving *args, int x, int y)
 {
@@ -72,10 +79,8 @@ deblur_compare (const AcuityDeblurStep *args, int x, int y)
   const float share = (deblur_max (seen, 0) + DEBLUR_GUARD)
                           / (deblur_max (acuity_row (&args->from, 0, y)[x], 0) + DEBLUR_GUARD)
                       - 1;
-  const int is_silent
-      = (deblur_is_full (&args->levels, seen) & (share < 0)) | !acuity_is_finite (seen);
 
-  acuity_row (&args->to, 0, y)[x] = is_silent ? 0 : share;
+  acuity_row (&args->to, 0, y)[x] = deblur_is_silent (&args->levels, seen, share) ? 0 : share;
 }
 
 /* The guess grows by `from`, the sums of those shares. */
@@ -106,7 +111,7 @@ deblur_unexplained (const AcuityDeblurStep *args, int x, int y)
   const float seen = acuity_row (&args->other, 0, y)[x];
   const float left = seen - acuity_row (&args->from, 0, y)[x];
 
-  return (deblur_is_full (&args->levels, seen) & (left < 0)) | !acuity_is_finite (seen) ? 0 : left;
+  return deblur_is_silent (&args->levels, seen, left) ? 0 : left;
 }
 
 /* Past those images, that is 0. */

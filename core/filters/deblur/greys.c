@@ -28,7 +28,8 @@ mix_row (const AcuityImage *pixels, int y, float exposure, float *restrict greys
           const int is_clipped
               = (value >= DEBLUR_CLIPPED * exposure) & (value <= DEBLUR_WHITE * exposure);
 
-          greys[x] += (fabsf (value) < DEBLUR_CEILING) & !is_clipped ? value / (float)colors : NAN;
+          greys[x]
+              += ((fabsf (value) < DEBLUR_CEILING) & !is_clipped) ? value / (float)colors : NAN;
         }
     }
 }

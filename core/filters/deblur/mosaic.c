@@ -247,7 +247,7 @@ static void
 halve_rows (int start, int end, gpointer data)
 {
   const AcuityImage *images = data;
-  g_autofree float *row = g_new (float, images[0].width);
+  g_autofree float *row = g_new0 (float, images[0].width);
 
   for (int y = start; y < end; y++)
     {

@@ -15,19 +15,23 @@ typedef struct
 /* In a processor's lane's scratch, and not initialised. */
 AcuityWaves acuity_waves_new (AcuityLane *lane, int width, int height);
 
+/* For a position that is near, this is quicker than a division. */
+static inline gsize
+acuity_waves_wrap (int position, int size)
+{
+  while (position < 0)
+    position += size;
+  while (position >= size)
+    position -= size;
+  return position;
+}
+
 /* Either coordinate may be negative, or past the end. */
 static inline float complex *
 acuity_waves_at (const AcuityWaves *waves, int x, int y)
 {
-  x += x < 0 ? waves->width : 0;
-  y += y < 0 ? waves->height : 0;
-  /* Seldom is a division needed. */
-  if ((guint)x >= (guint)waves->width || (guint)y >= (guint)waves->height)
-    {
-      x = acuity_modulo (x, waves->width);
-      y = acuity_modulo (y, waves->height);
-    }
-  return waves->values + (gsize)y * waves->width + x;
+  return waves->values + acuity_waves_wrap (y, waves->height) * waves->width
+         + acuity_waves_wrap (x, waves->width);
 }
 
 static inline float

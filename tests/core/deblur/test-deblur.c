@@ -4,8 +4,6 @@
 #include "tests/core/deblur/scenes.h"
 
 #define LEVEL (1.0 / 255)
-#define EACH_METHOD(method)                                                                        \
-  for (int method = ACUITY_DEBLUR_LEARNED; (method) <= ACUITY_DEBLUR_WIENER; (method)++)
 
 /* A part of a larger scene, so that light has come in from outside. */
 typedef struct
@@ -61,16 +59,16 @@ test_restores (const AcuityBackend *backend)
   g_auto (Shot) shot = shot_new (48, 40, 3, kernel, 0.005);
   double errors[3];
 
-  EACH_METHOD (method)
-  {
-    g_autoptr (Picture) result = run (backend, method, kernel, shot.soft);
-    g_autoptr (Picture) usual = run (acuity_cpu_backend (), method, kernel, shot.soft);
+  for (int method = ACUITY_DEBLUR_LEARNED; method <= ACUITY_DEBLUR_WIENER; method++)
+    {
+      g_autoptr (Picture) result = run (backend, method, kernel, shot.soft);
+      g_autoptr (Picture) usual = run (acuity_cpu_backend (), method, kernel, shot.soft);
 
-    errors[method] = rms_of (result, shot.sharp);
-    g_assert_cmpfloat (errors[method], <, 0.7 * rms_of (shot.soft, shot.sharp));
-    g_assert_cmpfloat (rms_of (result, usual), <,
-                       (method == ACUITY_DEBLUR_LEARNED ? 0.3 : 0.01) * LEVEL);
-  }
+      errors[method] = rms_of (result, shot.sharp);
+      g_assert_cmpfloat (errors[method], <, 0.7 * rms_of (shot.soft, shot.sharp));
+      g_assert_cmpfloat (rms_of (result, usual), <,
+                         (method == ACUITY_DEBLUR_LEARNED ? 0.3 : 0.01) * LEVEL);
+    }
   g_assert_cmpfloat (20 * log10 (errors[ACUITY_DEBLUR_WIENER] / errors[ACUITY_DEBLUR_LEARNED]), >,
                      1.5);
 }
@@ -115,12 +113,12 @@ test_hidden_and_no_light (const AcuityBackend *backend)
   *picture_at (flat, 20, 22) = NAN;
   *picture_at (flat, 36, 3) = 0x1p100F;
   picture_at (flat, 36, 3)[1] = 1;
-  EACH_METHOD (method)
-  {
-    g_autoptr (Picture) result = run (backend, method, kernel, flat);
+  for (int method = ACUITY_DEBLUR_LEARNED; method <= ACUITY_DEBLUR_WIENER; method++)
+    {
+      g_autoptr (Picture) result = run (backend, method, kernel, flat);
 
-    assert_pictures_match (result, flat, method == ACUITY_DEBLUR_LEARNED ? LEVEL : 1e-4, 0);
-  }
+      assert_pictures_match (result, flat, method == ACUITY_DEBLUR_LEARNED ? LEVEL : 1e-4, 0);
+    }
 }
 
 /* ---- On the processor ---- */
@@ -183,14 +181,14 @@ test_edges (void)
   g_auto (Shot) shot = shot_new (110, 80, 2, kernel, 0.005);
 
   picture_fill_channel (shot.soft, 1, (AcuityRect){ 90, 0, 20, 80 }, 0);
-  EACH_METHOD (method)
-  {
-    g_autoptr (Picture) result = run (acuity_cpu_backend (), method, kernel, shot.soft);
+  for (int method = ACUITY_DEBLUR_LEARNED; method <= ACUITY_DEBLUR_WIENER; method++)
+    {
+      g_autoptr (Picture) result = run (acuity_cpu_backend (), method, kernel, shot.soft);
 
-    for (gsize i = 0; i < G_N_ELEMENTS (beside); i++)
-      g_assert_cmpfloat (rms_within (result, shot.sharp, beside[i]), <,
-                         0.85 * rms_within (shot.soft, shot.sharp, beside[i]));
-  }
+      for (gsize i = 0; i < G_N_ELEMENTS (beside); i++)
+        g_assert_cmpfloat (rms_within (result, shot.sharp, beside[i]), <,
+                           0.85 * rms_within (shot.soft, shot.sharp, beside[i]));
+    }
 }
 
 static void
@@ -204,17 +202,17 @@ test_clipped_lamp (void)
   soft = blurred_new (night, kernel, 0.005);
   for (gsize i = 0; i < picture_count (soft); i++)
     soft->values[i] = MIN (soft->values[i], 1);
-  EACH_METHOD (method)
-  {
-    g_autoptr (Picture) result = run (acuity_cpu_backend (), method, kernel, soft);
+  for (int method = ACUITY_DEBLUR_LEARNED; method <= ACUITY_DEBLUR_WIENER; method++)
+    {
+      g_autoptr (Picture) result = run (acuity_cpu_backend (), method, kernel, soft);
 
-    g_assert_cmpfloat (*picture_at (result, 45, 40), >, 0.95);
-    picture_fill_channel (result, 0, (AcuityRect){ 35, 30, 20, 20 }, 0.2F);
-    for (int i = 0; i < 20 * 20; i++)
-      *picture_at (result, 35 + i % 20, 30 + i / 20)
-          = *picture_at (night, 35 + i % 20, 30 + i / 20);
-    g_assert_cmpfloat (rms_of (result, night), <, method == ACUITY_DEBLUR_LEARNED ? 0.01 : 0.04);
-  }
+      g_assert_cmpfloat (*picture_at (result, 45, 40), >, 0.95);
+      picture_fill_channel (result, 0, (AcuityRect){ 35, 30, 20, 20 }, 0.2F);
+      for (int i = 0; i < 20 * 20; i++)
+        *picture_at (result, 35 + i % 20, 30 + i / 20)
+            = *picture_at (night, 35 + i % 20, 30 + i / 20);
+      g_assert_cmpfloat (rms_of (result, night), <, method == ACUITY_DEBLUR_LEARNED ? 0.01 : 0.04);
+    }
 }
 
 /* Each part is a cell with margins of its own. */
@@ -224,17 +222,18 @@ test_no_seams (void)
   g_autoptr (AcuityKernel) kernel = shake_new ();
   g_auto (Shot) shot = shot_new (300, 40, 1, kernel, 0.01);
 
-  EACH_METHOD (method)
-  {
-    g_auto (Request) request = request_for (acuity_cpu_backend (), method, kernel);
-    g_autoptr (Picture) whole = deblur (&request, shot.soft);
-    g_autoptr (Picture) parts = picture_new (300, 40, 1);
+  for (int method = ACUITY_DEBLUR_LEARNED; method <= ACUITY_DEBLUR_WIENER; method++)
+    {
+      g_auto (Request) request = request_for (acuity_cpu_backend (), method, kernel);
+      g_autoptr (Picture) whole = deblur (&request, shot.soft);
+      g_autoptr (Picture) parts = picture_new (300, 40, 1);
 
-    request.job.threads = 3;
-    g_assert_true (deblur_into (&request, shot.soft, (AcuityRect){ 0, 0, 157, 40 }, parts, NULL));
-    g_assert_true (deblur_into (&request, shot.soft, (AcuityRect){ 157, 0, 143, 40 }, parts, NULL));
-    assert_pictures_match (parts, whole, 0.5 * LEVEL, 0);
-  }
+      request.job.threads = 3;
+      g_assert_true (deblur_into (&request, shot.soft, (AcuityRect){ 0, 0, 157, 40 }, parts, NULL));
+      g_assert_true (
+          deblur_into (&request, shot.soft, (AcuityRect){ 157, 0, 143, 40 }, parts, NULL));
+      assert_pictures_match (parts, whole, 0.5 * LEVEL, 0);
+    }
 }
 
 static void
@@ -265,15 +264,16 @@ test_odd_kernels (void)
       g_autoptr (AcuityKernel) kernel = kernel_from (texts[i]);
       g_auto (Shot) shot = shot_new (50, 40, 1, kernel, 0.001);
 
-      EACH_METHOD (method)
-      {
-        g_autoptr (Picture) result = i == 1 && method == ACUITY_DEBLUR_LUCY
-                                         ? NULL
-                                         : run (acuity_cpu_backend (), method, kernel, shot.soft);
+      for (int method = ACUITY_DEBLUR_LEARNED; method <= ACUITY_DEBLUR_WIENER; method++)
+        {
+          g_autoptr (Picture) result = i == 1 && method == ACUITY_DEBLUR_LUCY
+                                           ? NULL
+                                           : run (acuity_cpu_backend (), method, kernel, shot.soft);
 
-        if (result)
-          g_assert_cmpfloat (rms_of (result, shot.sharp), <, 0.5 * rms_of (shot.soft, shot.sharp));
-      }
+          if (result)
+            g_assert_cmpfloat (rms_of (result, shot.sharp), <,
+                               0.5 * rms_of (shot.soft, shot.sharp));
+        }
     }
 }
 
@@ -295,16 +295,16 @@ test_tiny_layers (void)
   g_autoptr (AcuityKernel) kernel = bell_new (3);
 
   for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
-    EACH_METHOD (method)
-    {
-      g_autoptr (Picture) flat
-          = picture_new_random (sizes[i][0], sizes[i][1], sizes[i][2], 0.4, 0.4);
-      g_autoptr (Picture) given = run (acuity_cpu_backend (), method, kernel, flat);
-      g_autoptr (Picture) found = run (acuity_cpu_backend (), method, NULL, flat);
+    for (int method = ACUITY_DEBLUR_LEARNED; method <= ACUITY_DEBLUR_WIENER; method++)
+      {
+        g_autoptr (Picture) flat
+            = picture_new_random (sizes[i][0], sizes[i][1], sizes[i][2], 0.4, 0.4);
+        g_autoptr (Picture) given = run (acuity_cpu_backend (), method, kernel, flat);
+        g_autoptr (Picture) found = run (acuity_cpu_backend (), method, NULL, flat);
 
-      assert_pictures_match (given, flat, 2 * LEVEL, 0);
-      assert_pictures_match (found, flat, 0, 0);
-    }
+        assert_pictures_match (given, flat, 2 * LEVEL, 0);
+        assert_pictures_match (found, flat, 0, 0);
+      }
 }
 
 static void
