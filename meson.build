@@ -40,7 +40,7 @@ gio = dependency('gio-2.0', version: '>= 2.80')
 gimp = dependency('gimpui-3.0', required: get_option('gimp'), include_type: 'system')
 
 # The folders of core/filters, in the order in which the batch lists them, and those of core/lib.
-filters = ['convolve', 'photo', 'render', 'keypoints', 'align', 'stack', 'stitch']
+filters = ['convolve', 'deblur', 'photo', 'render', 'keypoints', 'align', 'stack', 'stitch']
 libraries = ['fft', 'flow', 'network', 'sift']
 
 embed = find_program('tools/embed.py')

@@ -59,6 +59,8 @@ plug_in = executable(
   'align/unaligned.c',
   batch_sources,
   'convolve/convolve.c',
+  'convolve/source.c',
+  'deblur/deblur.c',
   'keypoints/keypoints.c',
   'keypoints/show.c',
   'photo/denoise-photo.c',

@@ -11,7 +11,7 @@ declare -A debian_packages=(
            libopenexr-dev liblcms2-dev gettext python3"
   [test]="python3-pytest python3-pytest-xdist python3-numpy python3-scipy python3-tifffile python3-pil
           locales-all xvfb xauth xdotool fonts-dejavu-core python3-opencv colmap parallel imagemagick"
-  [bench]="python3-skimage enblend enfuse hugin-tools"
+  [bench]="python3-skimage gmic enblend enfuse hugin-tools"
   [package]="patchelf"
   [prove]="bubblewrap"
   [lint]="clang-format clang-tidy shellcheck mypy git python3-venv ca-certificates"

@@ -1,5 +1,9 @@
 network_files = custom_target(
-  input: files('photo-best.net', 'photo-fast.net', 'photo-meter.net', 'render.net'),
+  input: files(
+    'deblur.net', 'deblur-edges.net', 'deblur-kernel.net',
+    'photo-best.net', 'photo-fast.net', 'photo-meter.net',
+    'render.net',
+  ),
   output: 'files.c',
   command: [embed, '@OUTPUT@', 'acuity_network_files', '@INPUT@'],
 )

@@ -16,10 +16,13 @@ subdir('stack')
 subdir('stitch')
 subdir('network')
 subdir('photo')
+subdir('deblur')
 
 # One test asks for more memory than there is.
 sanitizers = {'ASAN_OPTIONS': 'allocator_may_return_null=1:abort_on_error=1'}
-without_cuda_cases = ['align', 'align-local', 'device', 'parse', 'photo-noise', 'presets', 'roles', 'steady']
+without_cuda_cases = [
+  'align', 'align-local', 'deblur-kernels', 'device', 'parse', 'photo-noise', 'presets', 'roles', 'steady',
+]
 
 foreach name, program : programs
   if name != 'fallback'

@@ -135,6 +135,14 @@ def sharpens(example, scene):
     assert_filtered(example.read("sharp.png"), photo, [[0, -1, 0], [-1, 5, -1], [0, -1, 0]])
 
 
+@checks("deblur.md", "crisper.png")
+def deblurs(example, scene):
+    soft = example.write("photo.png", scene.frame(blur=2, noise=1))
+    example.run()
+    sharp = scene.frame(noise=0)
+    assert error(example.read("crisper.png"), sharp) < 0.75 * error(soft, sharp)
+
+
 @checks("denoise-render.md", "clean.exr")
 def denoises_a_render(example, scene):
     for source, name in [("room_noisy", "render"), ("room_reference", "reference")]:

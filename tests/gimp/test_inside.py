@@ -17,6 +17,7 @@ ALL = "(car (gimp-image-get-layers image))"
 OPEN = '(define image (open "0.tif")) (add-layer image "1.tif") (add-layer image "2.tif")'
 FILTERS = {
     "convolve": {"shape": "disc", "radius": 9},
+    "deblur": {"shape": "disc", "radius": 2, "method": "wiener"},
     "denoise-photo": {},
     "denoise-render": {},
     "keypoints": {},

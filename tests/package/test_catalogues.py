@@ -17,10 +17,11 @@ LANGUAGES = re.findall(r"^\w+$", (TOP / "po/LINGUAS").read_text(), re.MULTILINE)
 GIMP_KEYS = {"en": "ocrlsp", "de": "oczhgsv", "fr": "vnrhcsa", "es": "acrycgp"}
 
 DEVICE, DESTINATION = "core/device.h", "plugin/filter.c"
-CONVOLVE = "core/filters/convolve/settings.c"
+CONVOLVE = "core/filters/convolve/sources.h"
 DIALOGS = {
     "Align Layers": ["core/filters/align/", "ui/align/", DEVICE],
     "Convolve": ["core/filters/convolve/", "ui/convolve/", DEVICE, DESTINATION],
+    "Deblur": ["core/filters/deblur/", "ui/deblur/", CONVOLVE, DEVICE, DESTINATION],
     "Denoise Photo": ["core/filters/photo/", "ui/photo/", DEVICE, DESTINATION],
     "Denoise Render": ["core/filters/render/", "ui/render/", DEVICE, DESTINATION],
     "Keypoints": ["core/filters/keypoints/", "core/lib/sift/", "ui/keypoints/", DEVICE],
@@ -65,7 +66,7 @@ def hidden_by_shape():
     source = (TOP / CONVOLVE).read_text("utf-8")
     label_of = dict(re.findall(r'\{ "([\w-]+)", N_ \("([^"]*_[^"]*)"\)', source))
     uses = re.findall(r'\{ "([\w-]+)",[^{}]*FOR_SHAPES ([^}]*)\}', source)
-    shapes = re.findall(r"\[ACUITY_SHAPE_(\w+)\]", source)
+    shapes = re.findall(r"ACUITY_SHAPE_(\w+)\]", source)
     assert uses and shapes
     return {
         shape: {label_of[name] for name, bits in uses if f"({shape})" not in bits}
@@ -83,8 +84,10 @@ def seen_together(labels):
     groups = {name: labels_from(*places) - commands for name, places in DIALOGS.items()}
     groups["menu"] = (commands | labels_from("plugin/")) - labels_from(DESTINATION) - ALONE
     assert set().union(*groups.values()) == labels.keys() - ALONE
-    convolve = groups.pop("Convolve")
-    return groups | {f"Convolve, {s}": convolve - hidden for s, hidden in hidden_by_shape().items()}
+    for name in "Convolve", "Deblur":
+        shown = groups.pop(name)
+        groups |= {f"{name}, {s}": shown - hidden for s, hidden in hidden_by_shape().items()}
+    return groups
 
 
 def test_every_catalogue_is_listed():
