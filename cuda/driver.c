@@ -4,12 +4,6 @@
 
 #include <gmodule.h>
 
-#ifdef G_OS_WIN32
-#define DRIVER_LIBRARY "nvcuda.dll"
-#else
-#define DRIVER_LIBRARY "libcuda.so.1"
-#endif
-
 AcuityDriver acuity_driver;
 
 /* After so many, a card is not tried again. */
@@ -19,7 +13,7 @@ static GMutex lock; /* Held while starting, stopping and loading kernels. */
 static int state = ACUITY_BACKEND_COLD;
 static int holders, faults;
 static char *why_absent;
-static int device;
+static int device, multiprocessors;
 static void *context;
 static GHashTable *modules; /* For each fatbin that is loaded. */
 
@@ -56,10 +50,10 @@ load_library (void)
   if (!acuity_cuda_modules[0].name)
     return g_strdup (
         _ ("This build of Acuity has no CUDA kernels; build it again with nvcc on the PATH."));
-  library = g_module_open (DRIVER_LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+  library = g_module_open (ACUITY_DRIVER_LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
   if (!library)
     return g_strdup_printf (_ ("No NVIDIA driver was found (%s), so CUDA cannot be used."),
-                            DRIVER_LIBRARY);
+                            ACUITY_DRIVER_LIBRARY);
   for (gsize i = 0; i < G_N_ELEMENTS (entries); i++)
     if (!g_module_symbol (library, entries[i].symbol,
                           G_STRUCT_MEMBER_P (&acuity_driver, entries[i].offset)))
@@ -107,6 +101,8 @@ start (void)
   modules = g_hash_table_new (NULL, NULL);
   result = acuity_driver.init (0);
   result = result ? result : acuity_driver.device (&device, 0);
+  result = result ? result
+                  : acuity_driver.attribute (&multiprocessors, CU_MULTIPROCESSOR_COUNT, device);
   result
       = result ? result : acuity_driver.create_context (&context, CU_CONTEXT_BLOCKING_SYNC, device);
   has_context = result == CU_SUCCESS;
@@ -200,6 +196,12 @@ acuity_driver_describe (GError **error)
   return g_strdup_printf (_ ("%s (%d GiB, sm_%d%d, CUDA %d.%d)"), name,
                           (int)(((bytes >> 29) + 1) / 2), major, minor, version / 1000,
                           version % 1000 / 10);
+}
+
+int
+acuity_driver_count_multiprocessors (void)
+{
+  return multiprocessors;
 }
 
 /* Where the context cannot be entered, the call fails for the lack of one. */

@@ -5,6 +5,12 @@
 #include "core/backend.h"
 #include "core/embedded.h"
 
+#ifdef G_OS_WIN32
+#define ACUITY_DRIVER_LIBRARY "nvcuda.dll"
+#else
+#define ACUITY_DRIVER_LIBRARY "libcuda.so.1"
+#endif
+
 typedef int CuResult;
 typedef guint64 CuAddress;
 
@@ -15,6 +21,7 @@ enum
   CU_NOT_FOUND = 500,
   CU_STREAM_NON_BLOCKING = 1,
   CU_CONTEXT_BLOCKING_SYNC = 4,
+  CU_MULTIPROCESSOR_COUNT = 16,
   CU_COMPUTE_CAPABILITY_MAJOR = 75,
   CU_COMPUTE_CAPABILITY_MINOR = 76,
 };
@@ -72,6 +79,8 @@ void acuity_driver_let_go (void);
 void acuity_driver_stop (void);
 AcuityBackendState acuity_driver_get_state (void);
 char *acuity_driver_describe (GError **error);
+/* Of a card that is held. */
+int acuity_driver_count_multiprocessors (void);
 
 /* A call in the context, which the caller holds. The thread is left with the context that it had.
  */

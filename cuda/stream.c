@@ -3,6 +3,8 @@
 #include "core/parallel.h"
 #include "cuda/driver.h"
 
+#define BAND_ROWS 4 /* Those of a block. */
+
 /* Pinning costs about a millisecond a megabyte, so copies pass through a small buffer. Other lanes
  * keep the bus busy while one fills or empties its own. */
 #define PINNED_BYTES ((gsize)2 << 20)
@@ -261,4 +263,16 @@ acuity_cuda_time_bus (AcuityLane *lane)
       least = MIN (least, g_get_monotonic_time () - start + 1);
     }
   return 1e6 * copies * PINNED_BYTES / least;
+}
+
+gboolean
+acuity_cuda_next_band (AcuityRect *rest, int places, AcuityRect *band)
+{
+  const int rows = places * acuity_driver_count_multiprocessors () / MAX (rest->width, 1);
+
+  *band = *rest;
+  band->height = MIN (acuity_round_up (MAX (rows, 1), BAND_ROWS), rest->height);
+  rest->y += band->height;
+  rest->height -= band->height;
+  return band->height > 0;
 }

@@ -55,6 +55,11 @@ acuity_grid_over (int width, int height, int block_width, int block_height)
 void acuity_cuda_launch (AcuityLane *lane, const char *kernel, AcuityGrid grid, int threads,
                          const void *arguments);
 
+/* Windows resets a card whose launch takes 2 s, and so may Linux where it drives a display. So a
+ * heavy kernel takes an area in bands, with about `places` for each of the card's multiprocessors.
+ * Takes the next band off `rest`; false once that is empty. */
+gboolean acuity_cuda_next_band (AcuityRect *rest, int places, AcuityRect *band);
+
 /* For a kernel that calls acuity_own_pixel(). */
 static inline void
 acuity_cuda_launch_for_pixels (AcuityLane *lane, const char *kernel, const AcuityImage *image,

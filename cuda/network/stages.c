@@ -38,7 +38,7 @@ spare_bytes (const AcuityNetworkLayer *layer)
 
 /* The warps of a 3 x 3 layer's block share their weights, and those of another's their pixels. */
 static void
-convolve (AcuityLane *lane, const AcuityNetworkStep *step, void *spare)
+launch (AcuityLane *lane, const AcuityNetworkStep *step)
 {
   const AcuityRect cells = step->layer.kind == NETWORK_UP ? network_halve (step->area) : step->area;
   const AcuityGrid patches
@@ -55,6 +55,16 @@ convolve (AcuityLane *lane, const AcuityNetworkStep *step, void *spare)
         lane, "network.network_pointwise",
         (AcuityGrid){ acuity_divide_up (sets * patches.x, NETWORK_WARPS), patches.y, 1 },
         NETWORK_THREADS, step);
+}
+
+static void
+convolve (AcuityLane *lane, const AcuityNetworkStep *step, void *spare)
+{
+  const int places = step->layer.kind == NETWORK_WIDE ? 16384 : 1 << 20;
+  AcuityNetworkStep band = *step;
+
+  for (AcuityRect rest = step->area; acuity_cuda_next_band (&rest, places, &band.area);)
+    launch (lane, &band);
 }
 
 void

@@ -3,20 +3,26 @@
 #include "cuda/render/kernels.h"
 #include "cuda/stream.h"
 
+/* `area` is that in `args`, and changes. */
 static void
-launch (AcuityLane *lane, const char *kernel, AcuityRect area, const void *args)
+launch (AcuityLane *lane, const char *kernel, int weight, AcuityRect *area, const void *args)
 {
-  AcuityGrid grid = acuity_grid_over (area.width, area.height, ACUITY_RENDER_BLOCK_WIDTH,
-                                      ACUITY_RENDER_BLOCK_HEIGHT);
+  const int places = weight == ACUITY_LIGHT ? 1 << 20 : 4096;
 
-  if (acuity_lane_poll (lane))
-    acuity_cuda_launch (lane, kernel, grid, ACUITY_RENDER_THREADS, args);
+  for (AcuityRect rest = *area;
+       acuity_cuda_next_band (&rest, places, area) && acuity_lane_poll (lane);)
+    acuity_cuda_launch (lane, kernel,
+                        acuity_grid_over (area->width, area->height, ACUITY_RENDER_BLOCK_WIDTH,
+                                          ACUITY_RENDER_BLOCK_HEIGHT),
+                        ACUITY_RENDER_THREADS, args);
 }
 
 #define DEFINE_STAGE(name, Args, weight)                                                           \
   static void run_##name (AcuityLane *lane, const Args *args)                                      \
   {                                                                                                \
-    launch (lane, "render.render_" #name, args->area, args);                                       \
+    Args band = *args;                                                                             \
+                                                                                                   \
+    launch (lane, "render.render_" #name, weight, &band.area, &band);                              \
   }
 
 ACUITY_RENDER_STAGES (DEFINE_STAGE)

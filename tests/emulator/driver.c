@@ -1,12 +1,14 @@
-/* A stand-in for libcuda.so.1 that runs Acuity's kernels on the processor. It checks their logic
+/* A stand-in for NVIDIA's driver that runs Acuity's kernels on the processor. It checks their logic
  * and the code around them where there is no GPU, and says nothing about races or speed.
  *
  * EMULATOR_FAULT=CALL:N:RESULT makes the Nth use of a call, and all later ones, return RESULT. With
- * :LAST after that, only those up to that one do. EMULATOR_TRACE prints a line for each context. */
+ * :LAST after that, only those up to that one do. EMULATOR_TRACE prints a line for each context.
+ * EMULATOR_LAUNCHES=time prints each launch's kernel, blocks and seconds; with =count, none runs.
+ */
 #include "cuda/driver.h"
 #include "tests/emulator/grid.h"
 
-#include <dlfcn.h>
+#include <gmodule.h>
 
 /* The definitions must match what the loader expects. */
 // NOLINTNEXTLINE(bugprone-macro-parentheses): these are declarators.
@@ -19,6 +21,7 @@ enum
   CU_INVALID_CONTEXT = 201,
 };
 
+static GModule *self;
 static gboolean has_context;
 static int blocks;              /* Of memory, that are not yet freed. */
 static _Thread_local int depth; /* Of the stack of contexts. */
@@ -87,7 +90,7 @@ cuDeviceTotalMem_v2 (size_t *bytes, int device)
 CuResult
 cuDeviceGetAttribute (int *value, int attribute, int device)
 {
-  *value = 0;
+  *value = attribute == CU_MULTIPROCESSOR_COUNT ? 3 : 0; /* As the smallest cards have. */
   return CU_SUCCESS;
 }
 
@@ -132,15 +135,15 @@ cuCtxPopCurrent_v2 (void **context)
 CuResult
 cuModuleLoadData (void **module, const void *image)
 {
-  *module = dlopen ("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  *module = self = g_module_open (ACUITY_DRIVER_LIBRARY, G_MODULE_BIND_LOCAL);
   return enter (G_STRFUNC);
 }
 
 CuResult
 cuModuleGetFunction (void **function, void *module, const char *name)
 {
-  *function = dlsym (module, name);
-  return *function ? enter (G_STRFUNC) : CU_NOT_FOUND;
+  *function = (void *)g_intern_string (name);
+  return g_module_symbol (module, name, &(void *){ NULL }) ? enter (G_STRFUNC) : CU_NOT_FOUND;
 }
 
 /* New memory is all NaN, so that reading what nothing wrote shows in the result. */
@@ -235,8 +238,15 @@ cuLaunchKernel (void *function, unsigned grid_x, unsigned grid_y, unsigned grid_
 {
   const gboolean fits = grid_x > 0 && grid_y > 0 && grid_z > 0 && MAX (grid_y, grid_z) < 1 << 16;
   CuResult result = fits ? enter (G_STRFUNC) : CU_INVALID_VALUE;
+  const char *report = g_getenv ("EMULATOR_LAUNCHES");
+  double seconds = 0;
+  void *kernel;
 
-  if (result == CU_SUCCESS)
-    emulator_run_grid (function, arguments[0], (Index){ grid_x, grid_y, grid_z }, block_x);
+  if (result == CU_SUCCESS && g_strcmp0 (report, "count") != 0
+      && g_module_symbol (self, function, &kernel))
+    seconds = emulator_run_grid (kernel, arguments[0], (Index){ grid_x, grid_y, grid_z }, block_x);
+  if (report)
+    g_printerr ("emulator: %s, %u blocks, %.0f us\n", (char *)function, grid_x * grid_y * grid_z,
+                1e6 * seconds);
   return result;
 }

@@ -6,5 +6,6 @@ typedef struct
 } Index;
 
 /* Runs a kernel to its end. One launch runs at a time. */
-void emulator_run_grid (void (*kernel) (const void *), const void *arguments, Index grid,
-                        unsigned threads);
+/* Returns the seconds that it took. */
+double emulator_run_grid (void (*kernel) (const void *), const void *arguments, Index grid,
+                          unsigned threads);

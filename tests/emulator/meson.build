@@ -11,15 +11,16 @@ endforeach
 
 # The sanitizers cannot follow the switches between its coroutines.
 emulator = shared_library(
-  'cuda',
+  is_windows ? 'nvcuda' : 'cuda',
   'driver.c',
+  'fibers.c',
   'grid.c',
   emulated_kernels,
-  soversion: 1,
+  kwargs: is_windows ? {'name_prefix': ''} : {'soversion': 1},
   c_args: '-fvisibility=default',
   cpp_args: ['-fno-strict-aliasing'],
   override_options: ['b_sanitize=none', 'optimization=2'],
   include_directories: top,
-  dependencies: [core.partial_dependency(compile_args: true), gio],
+  dependencies: [core.partial_dependency(compile_args: true), gio, dependency('gmodule-no-export-2.0')],
 )
 emulator_dir = meson.current_build_dir()
