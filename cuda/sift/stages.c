@@ -66,10 +66,29 @@ blur_level (AcuityLane *lane, const AcuitySiftBlur *blur, const AcuitySiftGaussi
                             ACUITY_THREADS, &args);
         return;
       }
-  acuity_cuda_launch (lane, "sift_images.blur_wide",
-                      acuity_grid_over (args.planes.wanted.width, wanted.height,
-                                        ACUITY_SIFT_WIDE_BLUR_WIDTH, ACUITY_SIFT_WIDE_BLUR_ROWS),
-                      ACUITY_THREADS, &(AcuitySiftWideBlurArgs){ args.planes, *gaussian });
+  for (AcuityRect rest = args.planes.wanted;
+       acuity_cuda_next_band (&rest, 1 << 15, &args.planes.wanted);)
+    acuity_cuda_launch (lane, "sift_images.blur_wide",
+                        acuity_grid_over (args.planes.wanted.width, args.planes.wanted.height,
+                                          ACUITY_SIFT_WIDE_BLUR_WIDTH, ACUITY_SIFT_WIDE_BLUR_ROWS),
+                        ACUITY_THREADS, &(AcuitySiftWideBlurArgs){ args.planes, *gaussian });
+}
+
+/* With a block for each point, and a band of the list at a time. */
+static void
+launch_for_points (AcuityLane *lane, const char *kernel, int count, int threads,
+                   const AcuitySiftPointArgs *args)
+{
+  AcuitySiftPointArgs some = *args;
+  AcuityRect band;
+
+  for (AcuityRect rest = { 0, 0, 1, count }; acuity_cuda_next_band (&rest, 1024, &band);)
+    {
+      some.from = args->from + band.y;
+      if (args->descriptors)
+        some.descriptors = args->descriptors + (gsize)band.y * acuity_descriptor_size (args->kind);
+      acuity_cuda_launch (lane, kernel, (AcuityGrid){ band.height, 1, 1 }, threads, &some);
+    }
 }
 
 /* Runs a kernel that appends to `room`, and waits for its count. */
@@ -86,7 +105,10 @@ fill_list (AcuityLane *lane, const char *kernel, int blocks, int threads, Acuity
   args->room = room.count;
   args->count = acuity_lane_scratch (lane, sizeof count);
   acuity_cuda_clear (lane, args->count, sizeof count);
-  acuity_cuda_launch (lane, kernel, (AcuityGrid){ blocks, 1, 1 }, threads, args);
+  if (args->from)
+    launch_for_points (lane, kernel, blocks, threads, args);
+  else
+    acuity_cuda_launch (lane, kernel, (AcuityGrid){ blocks, 1, 1 }, threads, args);
   acuity_cuda_download (lane, args->count, &count, sizeof count);
   acuity_lane_rewind (lane, mark);
   return count;
@@ -121,10 +143,10 @@ static void
 describe (AcuityLane *lane, const AcuitySiftPyramid *pyramid, AcuitySiftList list,
           AcuityDescriptor kind, guint8 *descriptors)
 {
-  acuity_cuda_launch (
+  launch_for_points (
       lane,
       kind == ACUITY_DESCRIPTOR_GLOH ? "sift_points.describe_gloh" : "sift_points.describe_sift",
-      (AcuityGrid){ list.count, 1, 1 }, ACUITY_SIFT_DESCRIBE_THREADS,
+      list.count, ACUITY_SIFT_DESCRIBE_THREADS,
       &(AcuitySiftPointArgs){ *pyramid, list.spots, .kind = kind, .descriptors = descriptors });
 }
 

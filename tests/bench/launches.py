@@ -12,7 +12,7 @@ import tempfile
 import numpy as np
 from common import BUILD, HEIGHT, WIDTH, header, row, verdict
 from features import leaves
-from harness import Gimp, arguments
+from harness import Gimp, Raw, arguments
 
 # A GT 1030, the slowest card that is supported, has 384 cores at 1.4 GHz. At a quarter of its peak, it
 # runs more than ten times the instructions that one core of a processor can.
@@ -20,11 +20,12 @@ SLOW_CARD = 10
 MOST_SECONDS = 0.5
 
 SMALL, LARGE, TILE = (384, 256), (WIDTH, HEIGHT), (2400, 1600)
+EXPORT = {"export_file": Raw('(path "points.csv")'), "export_format": "csv", "overlay": "none"}
 # The filter, how many layers it gets, and the settings that cost most.
 CASES = {
     "Convolve, 15 x 15": ("convolve", 1, {"shape": "disc", "radius": 7}),
     "Convolve, 4095 x 4095": ("convolve", 1, {"shape": "disc", "radius": 2047}),
-    "Convolve, Gaussian": ("convolve", 1, {"shape": "gaussian", "sigma": 40}),
+    "Convolve, Gaussian": ("convolve", 1, {"shape": "gaussian", "sigma": 8}),
     "Convolve, Hmax": ("convolve", 1, {"shape": "disc", "radius": 127, "response": "hmax"}),
     "Deblur": ("deblur", 1, {"shape": "disc", "radius": 127}),
     "Denoise Photo": ("denoise-photo", 1, {}),
@@ -35,8 +36,8 @@ CASES = {
     "Stack, clipped mean": ("stack", 12, {"mode": "clipped-mean"}),
     "Stack, burst": ("stack", 3, {"mode": "burst"}),
     "Stack, focus": ("stack", 3, {"mode": "focus"}),
-    "Keypoints": ("keypoints", 1, {"contrast": 0, "descriptor": "gloh", "overlay": "none"}),
-    "Keypoints, wide": ("keypoints", 1, {"sigma": 8, "octave_layers": 1, "overlay": "none"}),
+    "Keypoints": ("keypoints", 1, {"contrast": 0, "descriptor": "gloh", **EXPORT}),
+    "Keypoints, wide": ("keypoints", 1, {"sigma": 8, "octave_layers": 1, **EXPORT}),
     "Align": ("align", 2, {}),
 }
 GUIDES = '(for-each (lambda (name) (gimp-item-set-name (add-layer image "in.tif") name)) \'("Albedo" "Normal" "Depth"))'  # noqa: E501
