@@ -16,15 +16,20 @@
 #define BROAD 0.08F
 /* By how many pixels a way there and back may miss. */
 #define SLIP 0.7F
+/* Neighbours whose motions differ by so many pixels show different things. */
+#define APART 4
 
 #define FINE_RADIUS 1
 #define BROAD_RADIUS 5
 
-/* After a pixel's three differences from a neighbour's comes a 1, or a 0 where it was lost. */
+/* After a pixel's three differences from a neighbour's comes a 1, or a 0 where it was lost. Then,
+ * across and down, their products with its slopes, and the squares of those. */
 enum
 {
   COUNT = 3,
-  DIFFERENCES
+  ALONG,
+  SLOPES = ALONG + 2,
+  DIFFERENCES = SLOPES + 2
 };
 
 /* ---- Means over squares ---- */
@@ -122,11 +127,16 @@ typedef struct
   float *sums, *weights;
 } Walk;
 
+static gsize
+nearest_to (const AcuityMoment *moment, const float place[2])
+{
+  return (gsize)(place[1] + 0.5F) * moment->width + (gsize)(place[0] + 0.5F);
+}
+
 static void
 step_at (const AcuityMoment *moment, const float place[2], int direction, float step[2])
 {
-  const gsize nearest = (gsize)(place[1] + 0.5F) * moment->width + (gsize)(place[0] + 0.5F);
-  const float *motion = moment->motion + 4 * nearest + (direction + 1);
+  const float *motion = moment->motion + 4 * nearest_to (moment, place) + (direction + 1);
 
   step[0] = (float)-direction * motion[0];
   step[1] = (float)direction * motion[1];
@@ -164,12 +174,20 @@ catmull_rom (float t, float weights[4])
   weights[3] = t * t * (t - 1) / 2;
 }
 
-/* It stays within the four nearest pixels, so that lamps do not ring. */
+static gboolean
+move_alike (const float *first, const float *second)
+{
+  return fabsf (first[0] - second[0]) + fabsf (first[1] - second[1]) < APART;
+}
+
+/* It stays within the four nearest pixels, so that lamps do not ring, and takes nothing from what
+ * passes by. */
 static void
 sample (const AcuityMoment *moment, const float place[2], float *pixel)
 {
   const int left = (int)floorf (place[0]) - 1;
   const int top = (int)floorf (place[1]) - 1;
+  const gsize nearest = nearest_to (moment, place);
   const float *taps[16];
   float across[4];
   float down[4];
@@ -177,10 +195,13 @@ sample (const AcuityMoment *moment, const float place[2], float *pixel)
   catmull_rom (place[0] - floorf (place[0]), across);
   catmull_rom (place[1] - floorf (place[1]), down);
   for (int i = 0; i < 16; i++)
-    taps[i] = moment->color
-              + moment->channels
-                    * ((gsize)CLAMP (top + i / 4, 0, moment->height - 1) * moment->width
-                       + CLAMP (left + i % 4, 0, moment->width - 1));
+    {
+      const gsize at = (gsize)CLAMP (top + i / 4, 0, moment->height - 1) * moment->width
+                       + CLAMP (left + i % 4, 0, moment->width - 1);
+      const gboolean is_alike = move_alike (moment->motion + 4 * at, moment->motion + 4 * nearest);
+
+      taps[i] = moment->color + moment->channels * (is_alike ? at : nearest);
+    }
   for (int c = 0; c < moment->channels; c++)
     {
       const float low = MIN (MIN (taps[5][c], taps[6][c]), MIN (taps[9][c], taps[10][c]));
@@ -197,6 +218,38 @@ static float
 mean_square (const float values[3])
 {
   return (values[0] * values[0] + values[1] * values[1] + values[2] * values[2]) / 3;
+}
+
+static void
+add_slopes (const AcuityMoment *own, gsize pixel, float *differences)
+{
+  const gsize width = own->width;
+  const gsize steps[2][2] = {
+    { pixel % width > 0, pixel % width + 1 < width },
+    { pixel >= width ? width : 0, pixel / width + 1 < (gsize)own->height ? width : 0 },
+  };
+
+  for (int axis = 0; axis < 2; axis++)
+    for (gsize c = 0; c < 3; c++)
+      {
+        const float slope = root_of (own->color[(pixel + steps[axis][1]) * own->channels + c])
+                            - root_of (own->color[(pixel - steps[axis][0]) * own->channels + c]);
+
+        differences[ALONG + axis] += differences[c] * slope;
+        differences[SLOPES + axis] += slope * slope;
+      }
+}
+
+/* The part of the squared differences that a change of light explains, or a motion that the vectors
+ * lack. A denoiser's errors have little of either. */
+static float
+drift_of (const float *means)
+{
+  float slide = 0;
+
+  for (int axis = 0; axis < 2; axis++)
+    slide += means[ALONG + axis] * means[ALONG + axis] / (3 * means[SLOPES + axis] + 1e-30F);
+  return (mean_square (means) / means[COUNT] + slide) / means[COUNT];
 }
 
 static void
@@ -218,6 +271,7 @@ compare_rows (int start, int end, gpointer data)
                                - root_of (walk->own->color[i * channels + c]);
             }
           differences[COUNT] = 1;
+          add_slopes (walk->own, i, differences);
         }
       walk->fine[i] = walk->squares[i] = mean_square (differences);
     }
@@ -232,10 +286,9 @@ add_rows (int start, int end, gpointer data)
   for (gsize i = (gsize)start * walk->own->width; i < (gsize)end * walk->own->width; i++)
     if (!isnan (walk->places[i][0]))
       {
-        const float *means = walk->broad + DIFFERENCES * i;
         const float *pixel = walk->warped + i * channels;
         const float *own = walk->own->color + i * channels;
-        const float drift = mean_square (means) / (means[COUNT] * means[COUNT]);
+        const float drift = drift_of (walk->broad + DIFFERENCES * i);
         const float misfit = (MAX (walk->fine[i], walk->squares[i] / 2) / FINE + drift / BROAD)
                                  / (walk->own->noise[i] + 1e-30F)
                              + (channels == 4 ? 25 * (pixel[3] - own[3]) * (pixel[3] - own[3]) : 0);

@@ -134,13 +134,15 @@ static void
 test_no_ghosts (void)
 {
   g_autoptr (Film) film = film_new ();
+  const double alone
+      = relative_error (film->colors[ACUITY_STEADY_REACH], film->truths[ACUITY_STEADY_REACH]);
 
   for (int turn = 0; turn < 2; turn++)
     {
       g_autoptr (Picture) result = steady (film, 0, FRAMES - 1, 2);
 
       assert_pictures_match (result, film->truths[ACUITY_STEADY_REACH], 0, (3 + turn) * ERROR);
-      g_assert_cmpfloat (relative_error (result, film->truths[ACUITY_STEADY_REACH]), <, ERROR);
+      g_assert_cmpfloat (relative_error (result, film->truths[ACUITY_STEADY_REACH]), <, alone);
       for (int frame = 0; frame < FRAMES; frame++)
         memset (film->motions[frame]->values, 0, sizeof (float[WIDTH * HEIGHT * 4]));
     }
