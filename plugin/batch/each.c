@@ -59,7 +59,7 @@ filter_pixels (const AcuityCommand *command, AcuityFilm *film, const char *input
   if (is_exr (input) && is_exr (output))
     return acuity_file_format_check_bits ("exr", command->bits, error)
            && acuity_draft_open (&draft, file, error)
-           && acuity_film_filter (film, input, draft.draft_path, error)
+           && acuity_film_filter (film, input, draft.stream, error)
            && acuity_draft_close (&draft, error) && acuity_draft_publish (&draft, error);
   if (command->light_passes)
     return acuity_refuse (error, _ ("--light-passes needs EXR files, as input and as output."));

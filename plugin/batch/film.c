@@ -80,7 +80,7 @@ is_not_among (gpointer path, gpointer still, gpointer paths)
 }
 
 gboolean
-acuity_film_filter (AcuityFilm *film, const char *input, const char *output, GError **error)
+acuity_film_filter (AcuityFilm *film, const char *input, FILE *output, GError **error)
 {
   int middle = 0;
   g_auto (GStrv) paths = list_frames (input, &middle);

@@ -10,8 +10,7 @@ typedef struct AcuityFilm AcuityFilm;
 AcuityFilm *acuity_film_new (const AcuityCommand *command);
 void acuity_film_free (AcuityFilm *film);
 
-/* After a failure, `output` holds nothing of use and may be gone. */
-gboolean acuity_film_filter (AcuityFilm *film, const char *input, const char *output,
-                             GError **error);
+/* After a failure, `output` holds nothing of use. */
+gboolean acuity_film_filter (AcuityFilm *film, const char *input, FILE *output, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (AcuityFilm, acuity_film_free)

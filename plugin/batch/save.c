@@ -79,13 +79,6 @@ suit_colors (const AcuityPicture *picture, const AcuityFileFormat *format)
 }
 
 gboolean
-acuity_picture_write_exr (const AcuityPicture *picture, const char *path, GError **error)
-{
-  return acuity_passes_save (picture->layer, picture->is_exr ? &picture->primaries : NULL,
-                             picture->bits == 16 ? 16 : 32, path, error);
-}
-
-gboolean
 acuity_picture_save (const AcuityPicture *picture, const char *path, GError **error)
 {
   g_autoptr (GFile) file = g_file_new_for_path (path);
@@ -98,7 +91,8 @@ acuity_picture_save (const AcuityPicture *picture, const char *path, GError **er
   if (!acuity_draft_open (&draft, file, error))
     return FALSE;
   if (acuity_file_format_is (format, "exr"))
-    ok = acuity_picture_write_exr (picture, draft.draft_path, error);
+    ok = acuity_passes_save (picture->layer, picture->is_exr ? &picture->primaries : NULL,
+                             picture->bits == 16 ? 16 : 32, draft.stream, error);
   else
     {
       suit_layers (picture);

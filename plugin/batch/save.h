@@ -10,6 +10,3 @@ gboolean acuity_picture_check (const AcuityPicture *picture, const char *path, G
 /* For a picture that passed that. Changes the image to suit. The file takes its place once whole.
  */
 gboolean acuity_picture_save (const AcuityPicture *picture, const char *path, GError **error);
-
-/* Straight to that path, with no draft. */
-gboolean acuity_picture_write_exr (const AcuityPicture *picture, const char *path, GError **error);

@@ -50,7 +50,7 @@ export_to (GimpImage *image, GFile *file, GError **error)
     return acuity_refuse (error, _ ("No file was given."));
   if (!acuity_draft_open (&draft, file, error))
     return FALSE;
-  if (acuity_passes_export (image, draft.draft_path, error))
+  if (acuity_passes_export (image, draft.stream, error))
     return acuity_draft_close (&draft, error) && acuity_draft_publish (&draft, error);
   g_prefix_error (error, _ ("Cannot write \"%s\": "), gimp_file_get_utf8_name (file));
   return FALSE;

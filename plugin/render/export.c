@@ -202,8 +202,8 @@ is_half (GimpImage *image)
 }
 
 static gboolean
-write_families (GimpImage *image, const GPtrArray *families, const AcuityExr *like,
-                const char *path, GError **error)
+write_families (GimpImage *image, const GPtrArray *families, const AcuityExr *like, FILE *stream,
+                GError **error)
 {
   g_autofree AcuityExrLayer *layers = g_new (AcuityExrLayer, families->len);
   const Babl *colors = color_format (like, error);
@@ -226,7 +226,7 @@ write_families (GimpImage *image, const GPtrArray *families, const AcuityExr *li
     }
   acuity_progress_start (&job, _ ("Writing the passes"));
   ok = acuity_exr_write (
-      path,
+      stream,
       &(AcuityExrPicture){ like, layers, (int)families->len, gimp_image_get_width (image),
                            gimp_image_get_height (image), !like && is_half (image) ? 16 : 0 },
       &job, error);
@@ -235,7 +235,7 @@ write_families (GimpImage *image, const GPtrArray *families, const AcuityExr *li
 }
 
 static gboolean
-export_duplicate (GimpImage *image, const AcuityExr *like, const char *path, GError **error)
+export_duplicate (GimpImage *image, const AcuityExr *like, FILE *stream, GError **error)
 {
   GimpLayer *floating = gimp_image_get_floating_sel (image);
   g_autoptr (GPtrArray) families = NULL;
@@ -249,11 +249,11 @@ export_duplicate (GimpImage *image, const AcuityExr *like, const char *path, GEr
   if (!like)
     add_picture (image, families);
   loosen ((GimpItem **)gimp_image_get_layers (image));
-  return write_families (image, families, like, path, error);
+  return write_families (image, families, like, stream, error);
 }
 
 gboolean
-acuity_passes_export (GimpImage *image, const char *path, GError **error)
+acuity_passes_export (GimpImage *image, FILE *stream, GError **error)
 {
   g_autoptr (GBytes) header = acuity_passes_get_header (image);
   g_autoptr (AcuityExr) like = header ? acuity_exr_recall (header, error) : NULL;
@@ -264,7 +264,7 @@ acuity_passes_export (GimpImage *image, const char *path, GError **error)
     return FALSE;
   duplicate = gimp_image_duplicate (image);
   gimp_image_undo_disable (duplicate);
-  ok = export_duplicate (duplicate, like, path, error);
+  ok = export_duplicate (duplicate, like, stream, error);
   gimp_image_delete (duplicate);
   if (ok && like && like->deep_parts > 0)
     acuity_tell (_ ("The deep data of the file that was opened is not in the image, and so was not "

@@ -4,4 +4,4 @@
 #include <libgimp/gimp.h>
 
 /* Leaves the image as it is. Errors give the cause, and the caller names the file. */
-gboolean acuity_passes_export (GimpImage *image, const char *path, GError **error);
+gboolean acuity_passes_export (GimpImage *image, FILE *stream, GError **error);

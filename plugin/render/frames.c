@@ -97,8 +97,8 @@ acuity_frame_filter (AcuityFrame *frame, const AcuityFrameOrder *order, GError *
 }
 
 gboolean
-acuity_frame_write (const AcuityFrame *frame, const AcuitySurface *results, const char *path,
-                    int bits, GError **error)
+acuity_frame_write (const AcuityFrame *frame, const AcuitySurface *results, FILE *stream, int bits,
+                    GError **error)
 {
   const AcuityExr *exr = frame->exr;
   const guint count = frame->colors->len;
@@ -121,7 +121,7 @@ acuity_frame_write (const AcuityFrame *frame, const AcuitySurface *results, cons
         }
     }
   ok = acuity_exr_write (
-      path, &(AcuityExrPicture){ exr, layers, (int)count, exr->width, exr->height, bits }, &job,
+      stream, &(AcuityExrPicture){ exr, layers, (int)count, exr->width, exr->height, bits }, &job,
       error);
   if (!ok)
     g_prefix_error (error, "%s ", _ ("Cannot write the result:"));

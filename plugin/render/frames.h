@@ -29,10 +29,10 @@ gboolean acuity_frame_open (AcuityFrame *frame, const AcuityFrameOrder *order, c
 /* Makes the image, and runs the filter on the colour of each view layer and view. */
 gboolean acuity_frame_filter (AcuityFrame *frame, const AcuityFrameOrder *order, GError **error);
 /* `results` has a surface over the file's window for each colour, or is NULL for the layers. `bits`
- * is 16 or 32 for their channels, or 0 to keep their types. After a failure, `path` holds nothing
+ * is 16 or 32 for their channels, or 0 to keep their types. After a failure, `stream` holds nothing
  * of use and may be gone. */
-gboolean acuity_frame_write (const AcuityFrame *frame, const AcuitySurface *results,
-                             const char *path, int bits, GError **error);
+gboolean acuity_frame_write (const AcuityFrame *frame, const AcuitySurface *results, FILE *stream,
+                             int bits, GError **error);
 void acuity_frame_clear (AcuityFrame *frame);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AcuityFrame, acuity_frame_clear)

@@ -165,8 +165,8 @@ acuity_passes_open (GFile *file, AcuityExrPrimaries *primaries, GError **error)
 }
 
 gboolean
-acuity_passes_save (GimpLayer *layer, const AcuityExrPrimaries *primaries, int bits,
-                    const char *path, GError **error)
+acuity_passes_save (GimpLayer *layer, const AcuityExrPrimaries *primaries, int bits, FILE *stream,
+                    GError **error)
 {
   GimpImage *image = gimp_item_get_image (GIMP_ITEM (layer));
   AcuityJob job = ACUITY_JOB_INIT (acuity_thread_count ());
@@ -174,7 +174,7 @@ acuity_passes_save (GimpLayer *layer, const AcuityExrPrimaries *primaries, int b
   AcuityExrLayer only = { &light.surface, acuity_drawable_place (GIMP_DRAWABLE (layer)), -1, "" };
 
   acuity_light_open (&light, layer, primaries ? NULL : babl_format ("RGBA float"));
-  return acuity_exr_write (path,
+  return acuity_exr_write (stream,
                            &(AcuityExrPicture){ NULL, &only, 1, gimp_image_get_width (image),
                                                 gimp_image_get_height (image), bits, primaries },
                            &job, error);

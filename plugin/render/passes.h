@@ -23,4 +23,4 @@ GimpColorProfile *acuity_passes_profile_new (const AcuityExr *exr, GError **erro
 /* `primaries` are those that the layer's image was opened with. Without them, the colors are
  * converted to Rec. 709. `bits` is 16 or 32. */
 gboolean acuity_passes_save (GimpLayer *layer, const AcuityExrPrimaries *primaries, int bits,
-                             const char *path, GError **error);
+                             FILE *stream, GError **error);

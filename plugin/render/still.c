@@ -198,7 +198,7 @@ counterpart (const AcuityStill *own, guint color, const AcuityStill *other)
 }
 
 gboolean
-acuity_still_write (const AcuityStill *const stills[2 * ACUITY_STEADY_REACH + 1], const char *path,
+acuity_still_write (const AcuityStill *const stills[2 * ACUITY_STEADY_REACH + 1], FILE *stream,
                     int bits, GError **error)
 {
   const AcuityStill *own = stills[ACUITY_STEADY_REACH];
@@ -218,5 +218,5 @@ acuity_still_write (const AcuityStill *const stills[2 * ACUITY_STEADY_REACH + 1]
       results[i] = acuity_surface_for_memory (colors->pdata[i], moment->width, moment->height,
                                               moment->channels * (int)sizeof (float));
     }
-  return acuity_frame_write (&own->frame, results, path, bits, error);
+  return acuity_frame_write (&own->frame, results, stream, bits, error);
 }

@@ -20,6 +20,6 @@ void acuity_still_free (AcuityStill *still);
 
 /* Writes the one in the middle, as acuity_frame_write() does. A missing one is NULL. */
 gboolean acuity_still_write (const AcuityStill *const stills[2 * ACUITY_STEADY_REACH + 1],
-                             const char *path, int bits, GError **error);
+                             FILE *stream, int bits, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (AcuityStill, acuity_still_free)

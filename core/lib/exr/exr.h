@@ -4,6 +4,8 @@
 #include "core/job.h"
 #include "core/surface.h"
 
+#include <stdio.h>
+
 #define ACUITY_EXR_MAX_SIDE 65536
 #define ACUITY_EXR_MAX_PASSES 1024
 /* Over all passes: fifty of them at 16384 x 8192. */
@@ -81,8 +83,8 @@ typedef struct
   const AcuityExrPrimaries *primaries; /* To state where there is no `like`, or NULL. */
 } AcuityExrPicture;
 
-/* Reads the layers on the calling thread. After a failure, `path` holds nothing of use. */
-gboolean acuity_exr_write (const char *path, const AcuityExrPicture *picture, const AcuityJob *job,
+/* Reads the layers on the calling thread. After a failure, `stream` holds nothing of use. */
+gboolean acuity_exr_write (FILE *stream, const AcuityExrPicture *picture, const AcuityJob *job,
                            GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (AcuityExr, acuity_exr_close)

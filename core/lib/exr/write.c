@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <half.h>
+#include <unistd.h>
 
 /* More than PIZ's bitmap and Huffman table can take. */
 #define TABLE_BYTES ((gsize)128 << 10)
@@ -29,9 +30,10 @@ struct Writer
 {
   const AcuityExrPicture *picture;
   const AcuityJob *job;
+  int descriptor;
   exr_context_t context;
   char *complaint;        /* The library's first. */
-  int cause;              /* Its errno. */
+  int cause;              /* The errno of a write that failed. */
   gboolean is_unreadable; /* The failure is that of `like`. */
 
   int part, parts;
@@ -52,10 +54,23 @@ static void
 keep_complaint (exr_const_context_t context, exr_result_t result, const char *message)
 {
   if (listener && !listener->complaint)
-    {
-      listener->cause = errno;
-      listener->complaint = g_utf8_make_valid (message, -1);
-    }
+    listener->complaint = g_utf8_make_valid (message, -1);
+}
+
+/* On Windows, the library's own would share the file with no draft. */
+static int64_t
+write_at (exr_const_context_t context, void *data, const void *bytes, uint64_t size,
+          uint64_t offset, exr_stream_error_func_ptr_t complain)
+{
+  Writer *writer = data;
+  gssize written = lseek (writer->descriptor, (off_t)offset, SEEK_SET) < 0 ? -1 : 0;
+
+  for (uint64_t done = 0; written >= 0 && done < size; done += written)
+    written = write (writer->descriptor, (const char *)bytes + done, MIN (size - done, G_MAXINT));
+  if (written >= 0)
+    return (int64_t)size;
+  writer->cause = errno;
+  return -1;
 }
 
 static int
@@ -428,7 +443,7 @@ check (const Writer *writer, exr_result_t result, GError **error)
     return TRUE;
   if (writer->is_unreadable)
     return acuity_exr_check (writer->picture->like->reader, result, error);
-  if ((result == EXR_ERR_WRITE_IO || result == EXR_ERR_FILE_ACCESS) && writer->cause != 0)
+  if (writer->cause != 0)
     return acuity_refuse (error, "%s", g_strerror (writer->cause));
   return acuity_refuse (
       error, "%s", writer->complaint ? writer->complaint : exr_get_default_error_message (result));
@@ -446,11 +461,11 @@ check_names (const AcuityExrPicture *picture, GError **error)
 }
 
 gboolean
-acuity_exr_write (const char *path, const AcuityExrPicture *picture, const AcuityJob *job,
+acuity_exr_write (FILE *stream, const AcuityExrPicture *picture, const AcuityJob *job,
                   GError **error)
 {
   g_autoptr (GArray) outlines = acuity_exr_outline (picture);
-  Writer writer = { picture, job, .parts = (int)outlines->len };
+  Writer writer = { picture, job, fileno (stream), .parts = (int)outlines->len };
   exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
   exr_result_t result;
   exr_result_t closing;
@@ -459,8 +474,10 @@ acuity_exr_write (const char *path, const AcuityExrPicture *picture, const Acuit
   if (!check_names (picture, error))
     return FALSE;
   setup.error_handler_fn = keep_complaint;
+  setup.write_fn = write_at;
+  setup.user_data = &writer;
   listener = &writer;
-  result = exr_start_write (&writer.context, path, EXR_WRITE_FILE_DIRECTLY, &setup);
+  result = exr_start_write (&writer.context, "-", EXR_WRITE_FILE_DIRECTLY, &setup);
   if (result == EXR_ERR_SUCCESS)
     result = acuity_exr_write_header (writer.context, picture, outlines);
   for (; result == EXR_ERR_SUCCESS && writer.part < writer.parts; writer.part++)
