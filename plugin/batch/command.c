@@ -35,7 +35,7 @@ list_filters (void)
   g_string_append (text, "\n\n");
   for (const AcuityFilter *const *filter = acuity_filters; *filter; filter++)
     g_string_append_printf (text, "  %-16s%s\n", (*filter)->name, _ ((*filter)->summary));
-  return g_string_free_and_steal (text);
+  return g_string_free (text, FALSE);
 }
 
 static void

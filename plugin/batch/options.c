@@ -31,7 +31,7 @@ list_choices (GParamSpec *spec)
        nick = nick->next)
     if (!g_str_equal (nick->data, initial))
       g_string_append_printf (list, ", %s", (const char *)nick->data);
-  return g_string_free_and_steal (list);
+  return g_string_free (list, FALSE);
 }
 
 /* ---- Declaring ---- */

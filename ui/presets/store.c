@@ -165,8 +165,8 @@ read_preset (GimpProcedure *procedure, GFile *file, GError **error)
 static int
 by_name (gconstpointer one, gconstpointer other)
 {
-  g_autofree char *first = g_utf8_casefold (((const AcuityPreset *)one)->name, -1);
-  g_autofree char *second = g_utf8_casefold (((const AcuityPreset *)other)->name, -1);
+  g_autofree char *first = g_utf8_casefold ((*(const AcuityPreset *const *)one)->name, -1);
+  g_autofree char *second = g_utf8_casefold ((*(const AcuityPreset *const *)other)->name, -1);
 
   return g_utf8_collate (first, second);
 }
@@ -202,7 +202,7 @@ acuity_presets_load (GimpProcedure *procedure, GString *problems)
         add_problem (problems, &error);
       }
   add_problem (problems, &error);
-  g_ptr_array_sort_values (presets, by_name);
+  g_ptr_array_sort (presets, by_name);
   return presets;
 }
 

@@ -20,7 +20,7 @@ acuity_lean_find (const AcuityField *field, AcuityMatrix *lean)
 
   for (int i = 0; i < SAMPLES && MIN (width, height) > 0; i++)
     {
-      const int x = field->x + (int)(fmod (i * (G_SQRT2 - 1), 1) * width);
+      const int x = field->x + (int)(modf (i * (G_SQRT2 - 1), &(double){ 0 }) * width);
       const int y = field->y + (int)((gint64)i * height / SAMPLES);
       const AcuityOffset own = acuity_field_at (field, x, y);
       const AcuityOffset right = acuity_field_at (field, x + base, y);

@@ -109,7 +109,8 @@ usual_reach (const AcuityField *field)
 
   for (gsize i = 0; i < REACH_SAMPLES; i++)
     {
-      const AcuityNudge nudge = field->nudges[(gsize)(fmod (i * (G_SQRT2 - 1), 1) * count)];
+      const AcuityNudge nudge
+          = field->nudges[(gsize)(modf (i * (G_SQRT2 - 1), &(double){ 0 }) * count)];
 
       lengths[i] = field->unit * hypot (nudge.x, nudge.y);
     }

@@ -116,7 +116,7 @@ acuity_overlay_match_tones (const AcuityPlane *planes, int count, int threads)
   toning->count = count;
   for (int i = 0; i < TONE_SAMPLES; i++)
     {
-      const int x = (int)(fmod (i * (G_SQRT2 - 1), 1) * planes->width);
+      const int x = (int)(modf (i * (G_SQRT2 - 1), &(double){ 0 }) * planes->width);
       const int y = (int)((gint64)i * planes->height / TONE_SAMPLES);
 
       toning->samples[0][used] = acuity_plane_row (&planes[0], y)[x];

@@ -116,7 +116,7 @@ pick (gint64 total, int count, int index)
   gint64 first = index * total / count;
   gint64 run = (index + 1) * total / count - first;
 
-  return first + (gint64)(fmod (index * 0.6180339887, 1) * run);
+  return first + (gint64)(modf (index * 0.6180339887, &(double){ 0 }) * run);
 }
 
 static int

@@ -71,17 +71,21 @@ static const Keyword keywords[] = {
 
 static const Keyword *const no_keyword = keywords + G_N_ELEMENTS (keywords) - 1;
 
+static gpointer
+compile (gpointer pattern)
+{
+  return g_regex_new (pattern, 0, 0, NULL);
+}
+
 /* Without what files and GIMP add: a frame number, an extension, "copy" and "#2". */
 static char *
 stem_of (const char *name)
 {
-  static GRegex *ending;
+  static GOnce once = G_ONCE_INIT;
+  const GRegex *ending
+      = g_once (&once, compile,
+                "(?i)[-_. \\d]*(\\.(exr|png|tiff?|jpe?g|hdr|pfm|tga|bmp|webp))?( copy)*( #\\d+)?$");
 
-  if (g_once_init_enter_pointer (&ending))
-    g_once_init_leave_pointer (
-        &ending,
-        g_regex_new ("[-_. \\d]*(\\.(exr|png|tiff?|jpe?g|hdr|pfm|tga|bmp|webp))?( copy)*( #\\d+)?$",
-                     G_REGEX_CASELESS, 0, NULL));
   return g_regex_replace_literal (ending, name, -1, 0, "", 0, NULL);
 }
 
@@ -89,13 +93,11 @@ stem_of (const char *name)
 static GPtrArray *
 words_of (const char *name)
 {
-  static GRegex *word;
+  static GOnce once = G_ONCE_INIT;
+  const GRegex *word = g_once (&once, compile, "\\p{Lu}+(?!\\p{Ll})|\\p{Lu}?\\p{Ll}+|\\p{L}+");
   g_autoptr (GMatchInfo) match = NULL;
   GPtrArray *words = g_ptr_array_new_with_free_func (g_free);
 
-  if (g_once_init_enter_pointer (&word))
-    g_once_init_leave_pointer (
-        &word, g_regex_new ("\\p{Lu}+(?!\\p{Ll})|\\p{Lu}?\\p{Ll}+|\\p{L}+", 0, 0, NULL));
   for (g_regex_match (word, name, 0, &match); g_match_info_matches (match);
        g_match_info_next (match, NULL))
     {
