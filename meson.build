@@ -24,9 +24,11 @@ add_project_arguments(
   language: 'c',
 )
 
-if host_machine.system() == 'windows' and cc.get_id() == 'gcc'
-  # GCC aligns Windows' stack to 16 bytes only, and would spill wider vectors with aligned moves.
-  add_project_arguments('-Wa,-muse-unaligned-vector-move', language: 'c')
+is_windows = host_machine.system() == 'windows'
+if is_windows
+  assert(cc.get_id() == 'clang', 'On Windows, GCC spills AVX registers to a stack that it has not aligned. Use Clang.')
+  # MinGW's intrin.h includes a header that Clang has retired. Our pragmas allow vectors, and demand none.
+  add_project_arguments('-D_CLANG_DISABLE_CRT_DEPRECATION_WARNINGS', '-Wno-pass-failed', language: 'c')
 endif
 
 # GIMP's process may hold another FFTW, with a planner of its own: neither may see the other.
@@ -34,6 +36,15 @@ add_project_link_arguments(cc.get_supported_link_arguments('-Wl,--exclude-libs,A
 if get_option('portable')
   # Assertions name their files from the top of the project, and not from build/release.
   add_project_arguments('-ffile-prefix-map=../../=', language: 'c')
+endif
+if get_option('portable') and not is_windows
+  # GIMP 3.0's AppImage has GLib 2.74. What Acuity takes from later ones lies in their headers alone.
+  add_project_arguments(
+    '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+    '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+    '-DGLIB_DISABLE_DEPRECATION_WARNINGS',
+    language: 'c',
+  )
 endif
 
 gio = dependency('gio-2.0', version: '>= 2.80')
@@ -47,6 +58,9 @@ embed = find_program('tools/embed.py')
 subdir('weights')
 subdir('cuda')
 subdir('core')
+if is_windows
+  subdir('windows')
+endif
 if gimp.found()
   subdir('ui')
   subdir('plugin')

@@ -7,6 +7,11 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
+#ifdef G_OS_WIN32
+#include <io.h>
+#include <windows.h>
+#endif
+
 /* The paths of the open drafts. There is no lock, since a signal's handler may end the process. */
 static char *unpublished[16];
 
@@ -57,6 +62,23 @@ resolve (const char *path)
 #endif
 }
 
+/* On Windows, an open file can be deleted only if that was allowed when it was opened. */
+static int
+make_deletable (int descriptor)
+{
+#ifdef G_OS_WIN32
+  HANDLE file = ReOpenFile ((HANDLE)_get_osfhandle (descriptor), GENERIC_WRITE,
+                            FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, 0);
+
+  if (file != INVALID_HANDLE_VALUE)
+    {
+      g_close (descriptor, NULL);
+      return _open_osfhandle ((intptr_t)file, O_WRONLY | O_NOINHERIT);
+    }
+#endif
+  return descriptor;
+}
+
 gboolean
 acuity_draft_open (AcuityDraft *draft, GFile *file, GError **error)
 {
@@ -88,7 +110,7 @@ acuity_draft_open (AcuityDraft *draft, GFile *file, GError **error)
   swap_unpublished (NULL, draft->draft_path);
   descriptor
       = g_mkstemp_full (draft->draft_path, O_WRONLY, exists ? (int)old.st_mode & 0777 : 0666);
-  draft->stream = descriptor < 0 ? NULL : fdopen (descriptor, "wb");
+  draft->stream = descriptor < 0 ? NULL : fdopen (make_deletable (descriptor), "wb");
   if (draft->stream)
     return TRUE;
   refuse (path, g_strerror (errno), error);

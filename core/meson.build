@@ -6,7 +6,8 @@ core_libraries = [
 ]
 foreach name : ['fftw3f', 'fftw3']
   # By name, since its package would bring the static libm along.
-  fftw = cc.find_library(name, static: true, required: get_option('portable'))
+  folder = dependency(name).get_variable('libdir')
+  fftw = cc.find_library(name, dirs: folder, static: true, required: get_option('portable'))
   if not fftw.found()
     # A planner that others in GIMP's process may use too must take a lock.
     fftw = declare_dependency(

@@ -3,6 +3,10 @@
 
 #include <fenv.h>
 
+#ifdef _WIN64
+#include <xmmintrin.h>
+#endif
+
 #define RETIRE_SECONDS 10
 
 struct AcuityThread
@@ -16,6 +20,16 @@ struct AcuityThread
 
 static GMutex idle_lock;
 static GQueue idle;
+
+void
+acuity_use_default_arithmetic (void)
+{
+  fesetenv (FE_DFL_ENV);
+#ifdef _WIN64
+  /* MinGW's resets only the x87 unit. */
+  _mm_setcsr (_MM_MASK_MASK);
+#endif
+}
 
 /* Only while nobody has taken it. */
 static gboolean
@@ -52,7 +66,7 @@ serve (gpointer data)
 {
   AcuityThread *thread = data;
 
-  fesetenv (FE_DFL_ENV);
+  acuity_use_default_arithmetic ();
   while (wait_for_work (thread))
     {
       thread->func (thread->start, thread->end, thread->data);

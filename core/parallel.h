@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* Rounds to the nearest, and flushes nothing to zero, on this thread. */
+void acuity_use_default_arithmetic (void);
+
 typedef void (*AcuityRangeFunc) (int start, int end, gpointer data);
 
 /* Cuts [0, count) into at most `threads` ranges, runs `func` on each, and waits for them. The

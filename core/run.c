@@ -1,6 +1,7 @@
 #include "core/run.h"
 
 #include "core/error.h"
+#include "core/parallel.h"
 
 #include <fenv.h>
 
@@ -16,7 +17,7 @@ use_default_mode (void)
   fenv_t mode;
 
   fegetenv (&mode);
-  fesetenv (FE_DFL_ENV);
+  acuity_use_default_arithmetic ();
   return mode;
 }
 

@@ -2,14 +2,13 @@
 
 #include "core/error.h"
 #include "plugin/shared/channel.h"
-
-#include <glib/gstdio.h>
+#include "plugin/shared/listener.h"
 
 #define POLL_MICROSECONDS 50000
 
 struct AcuityDoor
 {
-  char *path; /* It names the session, and outlasts the socket's file. */
+  char *name; /* Of the session. It outlasts the listener that had it. */
   GSocket *socket;
 };
 
@@ -33,7 +32,7 @@ static GimpDrawableFilter *
 knock (const AcuityDoor *door, AcuityDoorVerb verb, int slot, GimpDrawable **drawables, int count)
 {
   GimpDrawableFilter *filter = acuity_try_filter (drawables[0], ACUITY_DOOR, NULL);
-  g_autofree char *request = g_strdup_printf (ACUITY_DOOR_REQUEST, verb, slot, count, door->path);
+  g_autofree char *request = g_strdup_printf (ACUITY_DOOR_REQUEST, verb, slot, count, door->name);
 
   if (!filter)
     return NULL;
@@ -50,7 +49,7 @@ static gboolean
 was_answered (const AcuityDoor *door)
 {
   AcuityMessage type = ACUITY_MESSAGE_ERROR;
-  g_autoptr (GBytes) build = g_socket_condition_check (door->socket, G_IO_IN)
+  g_autoptr (GBytes) build = acuity_socket_has_news (door->socket)
                                  ? acuity_channel_receive (door->socket, &type, NULL)
                                  : NULL;
 
@@ -69,29 +68,22 @@ request (const AcuityDoor *door, AcuityDoorVerb verb, int slot, GimpDrawable **d
 
 /* ---- Opening and closing ---- */
 
-/* The socket is in a folder that only this user can enter, and only until the module has called. */
+/* It listens only until the module has called. */
 AcuityDoor *
 acuity_door_open (GimpDrawable *any)
 {
-  g_autofree char *folder = g_dir_make_tmp ("acuity-XXXXXX", NULL);
-  g_autoptr (GSocket) listener = g_socket_new (G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, NULL);
-  g_autoptr (GSocketAddress) address = NULL;
-  GimpDrawableFilter *filter = NULL;
+  g_auto (AcuityListener) listener = { NULL };
+  GimpDrawableFilter *filter;
   AcuityDoor *door;
 
-  if (!folder)
+  if (!acuity_listener_open (&listener))
     return NULL;
   door = g_new0 (AcuityDoor, 1);
-  door->path = g_build_filename (folder, "socket", NULL);
-  address = g_unix_socket_address_new (door->path);
-  if (listener && g_utf8_validate (door->path, -1, NULL)
-      && g_socket_bind (listener, address, FALSE, NULL) && g_socket_listen (listener, NULL))
-    filter = knock (door, ACUITY_DOOR_OPEN, 0, &any, 1);
-  if (filter && g_socket_condition_check (listener, G_IO_IN))
-    door->socket = g_socket_accept (listener, NULL, NULL);
+  door->name = g_strdup (listener.name);
+  filter = knock (door, ACUITY_DOOR_OPEN, 0, &any, 1);
+  if (filter)
+    door->socket = acuity_listener_accept (&listener);
   g_clear_pointer (&filter, gimp_drawable_filter_delete);
-  g_unlink (door->path);
-  g_rmdir (folder);
 
   if (!door->socket || !was_answered (door))
     g_clear_pointer (&door, acuity_door_close);
@@ -107,7 +99,7 @@ acuity_door_close (AcuityDoor *door)
     while (g_socket_receive (door->socket, &byte, 1, NULL, NULL) > 0)
       ;
   g_clear_object (&door->socket);
-  g_free (door->path);
+  g_free (door->name);
   g_free (door);
 }
 

@@ -16,9 +16,13 @@ fingerprint = custom_target(
   depends: core_library,
   depend_files: files('shared/channel.c', 'shared/channel.h', 'shared/workshop.c', 'shared/workshop.h'),
 )
+if not is_windows
+  listener = static_library('listener', 'shared/listener.c', dependencies: core)
+endif
 shared = declare_dependency(
   link_with: static_library(
     'shared', 'shared/buffer.c', 'shared/channel.c', 'shared/workshop.c', fingerprint,
+    link_with: listener,
     dependencies: [core, gegl],
   ),
   dependencies: [core, gegl],
@@ -41,6 +45,7 @@ subdir('batch')
 plug_in = executable(
   'acuity',
   fronts,
+  is_windows ? manifest : [],
   'devices.c',
   'door.c',
   'edit.c',
@@ -82,11 +87,16 @@ plug_in = executable(
   'stitch/hint.c',
   'stitch/parts.c',
   'stitch/stitch.c',
-  dependencies: [shared, ui, exr, dependency('lcms2')],
+  link_with: lifeline,
+  dependencies: [exr, shared, ui, dependency('lcms2')],
+  win_subsystem: 'windows',
   install: true,
   install_dir: plug_in_dir / 'acuity',
 )
 
-install_data('batch/acuity-batch', install_dir: get_option('bindir'))
+if not is_windows
+  # Static, since the AppImage of GIMP 3.2 has its own libraries preloaded into whatever it starts.
+  executable('starter', 'starter.c', link_args: '-static', build_by_default: get_option('portable'))
+endif
 
 subdir('gegl')

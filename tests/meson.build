@@ -1,6 +1,8 @@
 subdir('emulator')
 subdir('core')
-subdir('bench')
+if not is_windows
+  subdir('bench')
+endif
 
 if gimp.found()
   subdir('gimp')

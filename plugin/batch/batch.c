@@ -28,6 +28,7 @@ read_command (AcuityCommand *command, GimpProcedureConfig *config, GError **erro
   g_auto (GStrv) arguments = NULL;
   g_autoptr (GFile) file = NULL;
 
+  acuity_lifeline_watch (builder);
   g_object_get (config, "arguments", &given, "arguments-file", &file, NULL);
   if (given)
     g_strv_builder_addv (builder, (const char **)given);
@@ -64,18 +65,19 @@ run (GimpProcedure *procedure, GimpProcedureConfig *config, gpointer data)
   GError *error = NULL;
   GimpValueArray *values;
 
-  acuity_lifeline_watch ();
   gegl_init (NULL, NULL);
   acuity_tell_through (print_note);
   gimp_plug_in_set_pdb_error_handler (gimp_get_plug_in (), GIMP_PDB_ERROR_HANDLER_PLUGIN);
-  if (!read_command (&command, config, &error))
-    return acuity_procedure_return (procedure, error);
-  if (command.help)
-    g_print ("%s", command.help);
-  else if (acuity_ledger_init (&ledger, &command, &error) && work (&ledger, &error))
-    g_printerr (_ ("Written: %d. Skipped: %d. Failed: %d.\n"), ledger.written, ledger.skipped,
-                ledger.failed);
-  else
+  if (read_command (&command, config, &error))
+    {
+      if (command.help)
+        g_print ("%s", command.help);
+      else if (acuity_ledger_init (&ledger, &command, &error) && work (&ledger, &error))
+        g_printerr (_ ("Written: %d. Skipped: %d. Failed: %d.\n"), ledger.written, ledger.skipped,
+                    ledger.failed);
+    }
+  acuity_lifeline_end (ledger.failed, error);
+  if (error)
     return acuity_procedure_return (procedure, error);
 
   values = acuity_procedure_return (procedure, NULL);

@@ -243,6 +243,37 @@ add_frames (GPtrArray *paths, const Sequence *sequence, const char *name, GError
   return paths->len > before || refuse_empty (name, error);
 }
 
+/* Windows' shells leave * and ? to the program, and no file has them in its name. */
+static gboolean
+is_wildcard (const char *name)
+{
+  g_autofree char *base = g_path_get_basename (name);
+
+  return G_DIR_SEPARATOR == '\\' && strpbrk (base, "*?");
+}
+
+static gboolean
+add_matches (GPtrArray *paths, const char *name, GError **error)
+{
+  g_autofree char *base = g_path_get_basename (name);
+  g_autofree char *prefix = g_strndup (name, strlen (name) - strlen (base));
+  g_autofree char *pattern = g_utf8_casefold (base, -1);
+  g_autoptr (GArray) entries = read_folder (prefix, error);
+  guint before = paths->len;
+
+  if (!entries)
+    return FALSE;
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const char *path = g_array_index (entries, Entry, i).path;
+      g_autofree char *folded = g_utf8_casefold (path + strlen (prefix), -1);
+
+      if (g_pattern_match_simple (pattern, folded) && !g_file_test (path, G_FILE_TEST_IS_DIR))
+        g_ptr_array_add (paths, g_strdup (path));
+    }
+  return paths->len > before || refuse_empty (name, error);
+}
+
 /* ---- The list ---- */
 
 static GPtrArray *
@@ -270,6 +301,8 @@ acuity_inputs_list (const char *const *names, const char *frames, GError **error
 
       if (g_file_test (*names, G_FILE_TEST_IS_DIR))
         ok = add_folder (paths, *names, error);
+      else if (is_wildcard (*names))
+        ok = add_matches (paths, *names, error);
       else if (!sequence_init (&sequence, *names))
         g_ptr_array_add (paths, g_strdup (*names));
       else if (frames)

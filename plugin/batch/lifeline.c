@@ -2,7 +2,6 @@
 
 #include "core/draft.h"
 
-#ifdef G_OS_UNIX
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -26,15 +25,21 @@ watch (gpointer path)
   acuity_drafts_abandon ();
   _exit (EXIT_FAILURE); /* exit() would pull libraries from under the other threads. */
 }
-#endif
 
 void
-acuity_lifeline_watch (void)
+acuity_lifeline_watch (GStrvBuilder *arguments)
 {
-#ifdef G_OS_UNIX
   const char *path = g_getenv ("ACUITY_BATCH_LIFELINE");
+  const char *folder = g_getenv ("ACUITY_BATCH_FOLDER");
 
+  /* The AppImage starts GIMP in a folder of its own. The Flatpak may not see the command's. */
+  if (folder && chdir (folder) != 0)
+    g_debug ("%s: %s", folder, g_strerror (errno));
   if (path)
     g_thread_unref (g_thread_new ("lifeline", watch, (gpointer)path));
-#endif
+}
+
+void
+acuity_lifeline_end (int failed, const GError *error)
+{
 }

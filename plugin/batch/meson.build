@@ -9,7 +9,6 @@ batch_sources = files(
   'guides.c',
   'inputs.c',
   'ledger.c',
-  'lifeline.c',
   'options.c',
   'picture.c',
   'save.c',
@@ -27,3 +26,8 @@ batch_sources = files(
   'formats/webp.c',
   'formats/xcf.c',
 )
+
+if not is_windows
+  lifeline = static_library('lifeline', 'lifeline.c', dependencies: core)
+  install_data('acuity-batch', install_dir: get_option('bindir'))
+endif

@@ -10,6 +10,12 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#else
+#include <fcntl.h>
+#include <glib/gstdio.h>
+
+/* A disk with less room than this may have been full during the export. */
+#define LEAST_ROOM (16 << 20)
 #endif
 
 gboolean
@@ -34,15 +40,15 @@ acuity_scratch_open (AcuityScratch *scratch, const char *extension, GError **err
   return g_file_delete (scratch->file, NULL, error)
          && g_file_make_symbolic_link (scratch->file, target, NULL, error);
 #else
-  return TRUE;
+  return acuity_draft_close (&scratch->name, error); /* So that an exporter can replace it. */
 #endif
 }
 
+#ifdef __linux__
 GMappedFile *
 acuity_scratch_map (const AcuityScratch *scratch, GError **error)
 {
   GMappedFile *bytes = g_mapped_file_new (scratch->name.draft_path, TRUE, error);
-#ifdef __linux__
   struct rlimit limit;
 
   /* That limit cuts a file in memory too. */
@@ -52,9 +58,36 @@ acuity_scratch_map (const AcuityScratch *scratch, GError **error)
       acuity_refuse (error, "%s.", g_strerror (EFBIG));
       g_clear_pointer (&bytes, g_mapped_file_unref);
     }
-#endif
   return bytes;
 }
+#else
+GMappedFile *
+acuity_scratch_map (const AcuityScratch *scratch, GError **error)
+{
+  g_autoptr (GFileInfo) disk
+      = g_file_query_filesystem_info (scratch->file, G_FILE_ATTRIBUTE_FILESYSTEM_FREE, NULL, error);
+  GMappedFile *bytes;
+  int descriptor;
+
+  if (!disk)
+    return NULL;
+  if (g_file_info_get_attribute_uint64 (disk, G_FILE_ATTRIBUTE_FILESYSTEM_FREE) < LEAST_ROOM)
+    {
+      acuity_refuse (error, "%s: %s.", g_get_tmp_dir (), g_strerror (ENOSPC));
+      return NULL;
+    }
+  /* A mapped file cannot be deleted, but a temporary one goes with its mapping. */
+  descriptor = g_open (scratch->name.draft_path, O_RDWR | O_BINARY | O_TEMPORARY, 0);
+  if (descriptor < 0)
+    {
+      acuity_refuse (error, "%s.", g_strerror (errno));
+      return NULL;
+    }
+  bytes = g_mapped_file_new_from_fd (descriptor, TRUE, error);
+  g_close (descriptor, NULL);
+  return bytes;
+}
+#endif
 
 void
 acuity_scratch_clear (AcuityScratch *scratch)

@@ -1,5 +1,6 @@
 /* A file in memory, with a name that GIMP's plug-ins can open. Most exporters miss a failed write
- * of their last bytes, so they write here, where no disk can fill. */
+ * of their last bytes, so they write here, where no disk can fill. Windows has no such
+ * files, so there the disk is checked afterwards. */
 #pragma once
 
 #include "core/draft.h"

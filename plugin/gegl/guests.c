@@ -4,13 +4,14 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "plugin/gegl/operations.h"
+#include "plugin/shared/listener.h"
 #include "plugin/shared/workshop.h"
 
 #define PROGRESS_MICROSECONDS 50000
 
 typedef struct
 {
-  char *path;
+  char *name;
   GSocket *socket;
   AcuityWorkshop *workshop;
 
@@ -103,7 +104,7 @@ guest_free (gpointer data)
 
   acuity_workshop_free (guest->workshop);
   g_clear_object (&guest->socket);
-  g_free (guest->path);
+  g_free (guest->name);
   g_free (guest);
 }
 
@@ -122,26 +123,23 @@ serve (gpointer data)
     send_error (guest, error);
 
   g_mutex_lock (&lock);
-  g_hash_table_remove (guests, guest->path);
+  g_hash_table_remove (guests, guest->name);
   g_cond_broadcast (&left);
   g_mutex_unlock (&lock);
   return NULL;
 }
 
 static Guest *
-admit (const char *path)
+admit (const char *name)
 {
-  g_autoptr (GSocketAddress) address = g_unix_socket_address_new (path);
   g_autoptr (GThread) thread = NULL;
   Guest *guest = g_new0 (Guest, 1);
 
-  *guest = (Guest){ g_strdup (path),
-                    g_socket_new (G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, NULL),
-                    acuity_workshop_new () };
-  if (guest->socket && g_socket_connect (guest->socket, address, NULL, NULL))
+  *guest = (Guest){ g_strdup (name), acuity_listener_call (name), acuity_workshop_new () };
+  if (guest->socket)
     thread = g_thread_try_new ("acuity-guest", serve, guest, NULL);
   if (thread)
-    g_hash_table_insert (guests, guest->path, guest);
+    g_hash_table_insert (guests, guest->name, guest);
   else
     g_clear_pointer (&guest, guest_free);
   return guest;
@@ -166,7 +164,7 @@ acuity_guests_dismiss (void)
 /* ---- Requests ---- */
 
 GeglBuffer *
-acuity_guest_ask (const char *path, AcuityDoorVerb verb, int slot, GeglBuffer **buffers, int count)
+acuity_guest_ask (const char *name, AcuityDoorVerb verb, int slot, GeglBuffer **buffers, int count)
 {
   G_MUTEX_AUTO_LOCK (&lock, locker);
   g_autoptr (GeglBuffer) result = NULL;
@@ -174,8 +172,8 @@ acuity_guest_ask (const char *path, AcuityDoorVerb verb, int slot, GeglBuffer **
 
   if (!guests)
     guests = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, guest_free);
-  guest = g_hash_table_lookup (guests, path);
-  if (!guest && (verb != ACUITY_DOOR_OPEN || !(guest = admit (path))))
+  guest = g_hash_table_lookup (guests, name);
+  if (!guest && (verb != ACUITY_DOOR_OPEN || !(guest = admit (name))))
     return NULL;
 
   for (int i = 0; i < count && (verb == ACUITY_DOOR_TAKE || verb == ACUITY_DOOR_COPY); i++)

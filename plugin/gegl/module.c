@@ -17,7 +17,13 @@ g_module_check_init (GModule *module)
   g_autofree char *catalogues = g_build_filename (home, "locale", NULL);
 
   g_module_make_resident (module);
+#ifdef G_OS_WIN32
+  g_autofree wchar_t *wide = g_utf8_to_utf16 (catalogues, -1, NULL, NULL, NULL);
+
+  wbindtextdomain (GETTEXT_PACKAGE, wide);
+#else
   bindtextdomain (GETTEXT_PACKAGE, catalogues);
+#endif
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   return NULL;
 }

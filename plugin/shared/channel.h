@@ -12,7 +12,7 @@
 #define ACUITY_DOOR "gimp-acuity:door"
 #define ACUITY_DOOR_PADS 64
 
-/* Its property "request" is a verb, a slot, how many pads are in use, and the socket's path. */
+/* Its property "request" is a verb, a slot, how many pads are in use, and the listener's name. */
 #define ACUITY_DOOR_REQUEST "%c %d %d %s"
 
 typedef enum

@@ -5,7 +5,8 @@ support = declare_dependency(
 
 programs = {}
 foreach name : ['device', 'fallback', 'filters', 'memory', 'tiler']
-  programs += {name: executable('test-' + name, 'test-@0@.c'.format(name), dependencies: support)}
+  wraps = name == 'filters' ? ['-Wl,--wrap=g_try_malloc,--wrap=g_thread_try_new'] : []
+  programs += {name: executable('test-' + name, 'test-@0@.c'.format(name), link_args: wraps, dependencies: support)}
 endforeach
 
 subdir('convolve')

@@ -11,13 +11,17 @@ enum
   MOST_INPUTS = 8,
 };
 
-/* ---- Failures, in place of GLib's own functions ---- */
+/* ---- Failures, which the linker puts in place of GLib's functions ---- */
 
 static int allocations, failing_from = G_MAXINT, failing_to;
 static gboolean has_no_threads;
 
+gpointer __wrap_g_try_malloc (gsize bytes);
+GThread *__wrap_g_thread_try_new (const char *name, GThreadFunc func, gpointer data,
+                                  GError **error);
+
 gpointer
-g_try_malloc (gsize bytes)
+__wrap_g_try_malloc (gsize bytes)
 {
   int number = g_atomic_int_add (&allocations, 1);
 
@@ -25,7 +29,7 @@ g_try_malloc (gsize bytes)
 }
 
 GThread *
-g_thread_try_new (const char *name, GThreadFunc func, gpointer data, GError **error)
+__wrap_g_thread_try_new (const char *name, GThreadFunc func, gpointer data, GError **error)
 {
   return has_no_threads ? NULL : g_thread_new (name, func, data);
 }

@@ -3,6 +3,8 @@
 #include "core/error.h"
 #include "core/filters/keypoints/settings.h"
 
+#include <glib/gprintf.h>
+
 #define N_FIELDS 5
 
 /* What stands around a point's numbers. A field with no text before it is left out. */
@@ -44,16 +46,16 @@ write_header (FILE *file, AcuityExportFormat format, const AcuityKeypoints *keyp
   switch (format)
     {
     case ACUITY_EXPORT_COLMAP:
-      fprintf (file, "%d %d\n", keypoints->count, size);
+      g_fprintf (file, "%d %d\n", keypoints->count, size);
       break;
     case ACUITY_EXPORT_CSV:
       fputs ("x,y,scale,angle,response", file);
       for (int i = 0; i < size; i++)
-        fprintf (file, ",d%d", i);
+        g_fprintf (file, ",d%d", i);
       fputs ("\n", file);
       break;
     case ACUITY_EXPORT_JSON:
-      fprintf (
+      g_fprintf (
           file,
           "{\n  \"format\": \"acuity-keypoints\",\n  \"version\": 1,\n"
           "  \"width\": %d,\n  \"height\": %d,\n  \"descriptor\": \"%s\",\n"
@@ -123,6 +125,6 @@ acuity_export_patches (FILE *file, const AcuityPatch *patches, int count)
                          ACUITY_PATCH_SIZE, ACUITY_PATCH_SIZE);
 
   fwrite (start, 1, sizeof start, file);
-  fprintf (file, "%-117s\n", text);
+  g_fprintf (file, "%-117s\n", text);
   fwrite (patches, sizeof *patches, count, file);
 }

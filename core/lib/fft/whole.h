@@ -5,6 +5,10 @@
 
 #include <complex.h>
 
+#ifndef CMPLXF
+#define CMPLXF(real, imaginary) __builtin_complex ((float)(real), (float)(imaginary))
+#endif
+
 /* Row after row. The sides are multiples of 8, and the memory is aligned for any vector. */
 typedef struct
 {
