@@ -14,6 +14,10 @@ declare -A debian_packages=(
   [bench]="python3-skimage gmic enblend enfuse hugin-tools"
   [package]="patchelf"
   [prove]="bubblewrap"
+  [windows]="clang lld llvm g++-mingw-w64-ucrt64 cmake make autoconf automake libtool libltdl-dev xz-utils"
+  [windows_gimp]="bzip2 gperf intltool xsltproc libxml2-utils python3-packaging python3-gi gegl
+                  libappstream-glib-dev libarchive-dev librsvg2-dev zip"
+  [wine]="wine wine64"
   [lint]="clang-format clang-tidy shellcheck mypy git python3-venv ca-certificates"
 )
 # What other distributions must have: commands, and libraries as pkg-config names them.
@@ -100,8 +104,8 @@ name_what_is_missing() {
 
 # Whether the work can be done in this system itself, for these groups of packages.
 system_will_do() {
-  if [[ $* == *package* ]]; then
-    # A release runs only where the libraries are at least as new as those that it was built with.
+  if [[ $* =~ package|windows ]]; then
+    # The libraries' versions decide where a release runs, and whether they cross-build.
     grep -qsx VERSION_CODENAME=trixie /etc/os-release
   else
     pkg-config --exists gimp-3.0 2>/dev/null || { [[ ! -d $cache/debian-13 ]] && apt_has_gimp_3; }
@@ -112,7 +116,7 @@ system_will_do() {
 set_up() {
   local packages=() group lock
   if ! command -v apt-get >/dev/null; then
-    [[ $* != *package* && $* != *prove* ]] || die "This needs Debian or Ubuntu, to make a Debian root."
+    [[ ! $* =~ package|prove|windows ]] || die "This needs Debian or Ubuntu, to make a Debian root."
     name_what_is_missing "$@"
     return
   fi
@@ -144,6 +148,15 @@ gimp_root() {
   [[ ! -d $folder || $(find "$folder" -maxdepth 0 -ctime -7) ]] || as_root rm -rf --one-file-system "$folder"
   [[ -d $folder ]] || make_root "$folder" "$2" gimp
   exec {lock}>&-
+}
+
+# appimage_root FOLDER: Debian 12, in which GIMP 3.0's AppImage is built.
+appimage_root() {
+  local packages=(gcc g++ meson pkgconf gettext xsltproc libxml2-utils xz-utils patchelf python3-gi libgtk-3-dev
+    libgexiv2-dev libjson-glib-dev liblcms2-dev libmypaint-dev libxmu-dev libappstream-glib-dev libarchive-dev
+    librsvg2-dev libgirepository1.0-dev libbz2-dev)
+  [[ -d $1 ]] || make_root "$1" bookworm "${packages[@]}"
+  apt_install "$1" "${packages[@]}"
 }
 
 # find_nvcc [12.9]: any nvcc or none; or that version, without fail.

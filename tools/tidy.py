@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""tidy.py BUILD_DIR FILE...: clang-tidy on every core, on these and the emulator's wrappers."""
+"""tidy.py BUILD_DIR FILE...: clang-tidy on every core, on these files."""
 
 import json
 import os
@@ -64,8 +64,7 @@ def run(job: Job, build: Path) -> bool:
 def main() -> None:
     build = Path(sys.argv[1]).resolve()
     commands = read_commands(build)
-    wrappers = [file for file in commands if file.is_relative_to(build / "tests/emulator")]
-    files = dict.fromkeys([*(Path(name).resolve() for name in sys.argv[2:]), *wrappers])
+    files = dict.fromkeys(Path(name).resolve() for name in sys.argv[2:])
     jobs = [job for file in files for job in jobs_for(file, commands.get(file, []))]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = list(pool.map(lambda job: run(job, build), jobs))

@@ -14,8 +14,8 @@ from common import BUILD, HEIGHT, WIDTH, header, row, verdict
 from features import leaves
 from harness import Gimp, Raw, arguments
 
-# A GT 1030, the slowest card that is supported, has 384 cores at 1.4 GHz. At a quarter of its peak, it
-# runs more than ten times the instructions that one core of a processor can.
+# A GT 1030, one of the slowest cards that are supported, has 384 cores at 1.4 GHz. At a quarter of
+# its peak, it runs more than ten times the instructions that one core of a processor can.
 SLOW_CARD = 10
 MOST_SECONDS = 0.5
 

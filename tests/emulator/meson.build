@@ -18,7 +18,8 @@ emulator = shared_library(
   emulated_kernels,
   kwargs: is_windows ? {'name_prefix': ''} : {'soversion': 1},
   c_args: '-fvisibility=default',
-  cpp_args: ['-fno-strict-aliasing'],
+  # On Windows, Clang and GCC's library disagree on how a half is returned.
+  cpp_args: ['-fno-strict-aliasing'] + (is_windows ? ['-mf16c'] : []),
   override_options: ['b_sanitize=none', 'optimization=2'],
   include_directories: top,
   dependencies: [core.partial_dependency(compile_args: true), gio, dependency('gmodule-no-export-2.0')],

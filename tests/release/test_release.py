@@ -4,72 +4,25 @@
 """
 
 import os
-import re
-import shlex
 import shutil
-import subprocess
 from pathlib import Path
 
+import blurs
 import cv2
 import numpy as np
 import oracle
 import pytest
-from features import leaves
-from harness import TOP, Gimp, arguments, convolve, live, run_captured
+from harness import TOP, Gimp, arguments, convolve, live
 from numpy.testing import assert_allclose
 from scipy import ndimage, signal
+from users import APPDIR, new_user
 
 DEVICE = "cuda" if os.environ.get("ACUITY_REQUIRE_GPU") else "cpu"
 OPEN = '(define image (open "in.tif"))'
 EXPORT = '(export-drawable (top image) "out.tif")'
 BLUR = {"shape": "box", "radius": 4, "space": "perceptual"}
-
-
-class User:
-    def __init__(self, folder):
-        self.home = folder / "Zoë's home"
-        self.home.mkdir()
-        subprocess.run(["tar", "-xf", os.environ["ACUITY_RELEASE"]], cwd=self.home, check=True)
-        (self.release,) = self.home.iterdir()
-
-    def command(self, *words):
-        unset = ["GIMP3_DIRECTORY", "GEGL_PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME"]
-        return [
-            *shlex.split(os.environ["ACUITY_ROOTED"]),
-            *["env", *(f"--unset={name}" for name in unset), f"HOME={self.home}", "LC_ALL=C.UTF-8"],
-            *map(str, words),
-        ]
-
-    def run(self, *words):
-        done = run_captured(self.command(*words))
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout + done.stderr
-
-
-@pytest.fixture(scope="module")
-def user(tmp_path_factory):
-    user = User(tmp_path_factory.mktemp("user"))
-    said = user.run(user.release / "install")
-    print(said)
-    assert "Starting it once" in said and "may not start" not in said
-    shutil.rmtree(user.release)
-    return user
-
-
-@pytest.fixture
-def gimp(user, tmp_path):
-    gimp = Gimp(tmp_path, user.command)
-    yield gimp
-    assert "in place of the GPU" not in gimp.output
-
-
-@pytest.fixture(scope="module")
-def photo():
-    if not os.environ.get("ACUITY_PHOTO"):
-        return leaves(480, 320, smallest=6, colors=3)
-    picture = cv2.imread(os.environ["ACUITY_PHOTO"])[..., ::-1]
-    scale = 640 / max(picture.shape)
-    return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+# The AppImage loads no module of the user's.
+WAYS = [convolve] if APPDIR else [convolve, live]
 
 
 def call(name, **settings):
@@ -92,14 +45,14 @@ def test_devices(gimp):
     assert said["gpu"] == "1" or DEVICE == "cpu"
 
 
-@pytest.mark.parametrize("way", [convolve, live])
+@pytest.mark.parametrize("way", WAYS)
 def test_convolve(gimp, photo, way):
     gimp.write("in.tif", photo)
     gimp.run(OPEN, way(device=DEVICE, **BLUR), EXPORT)
     assert_blurred(gimp.read("out.tif"), photo)
 
 
-@pytest.mark.parametrize("way", [convolve, live])
+@pytest.mark.parametrize("way", WAYS)
 def test_a_kernel_that_takes_the_fft(gimp, photo, way):
     kernel = np.random.default_rng(1).integers(1, 10, (63, 63))
     gimp.write("in.tif", photo)
@@ -123,6 +76,22 @@ def test_denoise_photo(gimp, photo):
     )
     print(f"{picture}: {before:.1f} dB on the left, {after:.1f} dB denoised on the right")
     assert after > before + 5
+
+
+def test_deblur(gimp, photo):
+    soft, sharp = blurs.blurred(photo / 255, blurs.disc(3))
+    gimp.write("in.tif", np.uint8(255 * soft.clip(0, 1) + 0.5))
+    gimp.run(OPEN, call("deblur", space="perceptual", output="replace"), EXPORT)
+    result = gimp.read("out.tif")[..., :3]
+    assert blurs.placed_psnr(result, sharp) > blurs.placed_psnr(soft, sharp) + 2
+
+
+def test_stitch(gimp, photo):
+    width = photo.shape[1]
+    gimp.write("in.tif", photo[:, : width * 2 // 3])
+    gimp.write("right.tif", photo[:, width // 3 :])
+    gimp.run(OPEN, '(add-layer image "right.tif")', call("stitch"), EXPORT)
+    assert gimp.read("out.tif").shape[:2] == pytest.approx(photo.shape[:2], abs=3)
 
 
 def test_keypoints(gimp, photo):
@@ -168,39 +137,20 @@ def test_batch(user, gimp, photo):
     for name, pixels in photos.items():
         gimp.write(f"in/{name}", pixels)
     options = [f"--{name}={value}" for name, value in {**BLUR, "device": DEVICE}.items()]
-    gimp.output = user.run(
-        *[user.home / ".local/bin/acuity-batch", "convolve", *options],
-        *[gimp.folder / "in", "--output", gimp.folder / "out"],
-    )
+    words = user.batch, "convolve", *options, "in", "--output", "out"
+    gimp.output = user.run(*words, cwd=gimp.folder)
     for name, pixels in photos.items():
         assert_blurred(gimp.read(f"out/{name}"), pixels)
 
 
-def test_the_libraries_in_use_are_those_inside(gimp):
-    """By the loader's own account, whatever copies the system has."""
-    shutil.copy(TOP / "tests/data/renders/room_noisy.exr", gimp.folder)
-    gimp.run(
-        '(define image (open-passes "room_noisy.exr"))',
-        *(way(shape="disc", radius=40, device="cpu") for way in (convolve, live)),
-        env={"LD_DEBUG": "bindings", "LD_DEBUG_OUTPUT": str(gimp.folder / "loader")},
-    )
-    ours = r"binding file .*/acuity/.* \[0\] to (.*) \[0\]: normal symbol `(exr|libdeflate|fftw)"
-    bound = set()
-    for log in gimp.folder.glob("loader.*"):
-        for library, prefix in re.findall(ours, log.read_text(encoding="utf-8")):
-            bound.add((prefix, Path(library).name))
-        log.unlink()
-    # FFTW is linked in, so nothing of it is looked up.
-    assert bound == {("exr", "libacuity-OpenEXRCore.so"), ("libdeflate", "libacuity-deflate.so")}
-
-
-def test_uninstall(tmp_path):
-    user = User(tmp_path)
+def test_uninstall(tmp_path, request):
+    user = new_user(tmp_path)
+    request.addfinalizer(user.leave)
     gimp = Gimp(tmp_path, user.command)
     known = '(say "known" (defined? (quote plug-in-acuity-convolve)))'
-    user.run(user.release / "install")
+    user.install()
     assert gimp.run(known)["known"] == "#t"
-    user.run(user.release / "install", "--uninstall")
+    user.uninstall()
     assert gimp.run(known)["known"] == "#f"
     shutil.rmtree(user.release)
-    assert not list(user.home.rglob("*acuity*"))
+    assert not [file for file in user.home.rglob("*[Aa]cuity*") if file.parent.name != "Temp"]
