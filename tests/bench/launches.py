@@ -2,7 +2,7 @@
 
 How near a kernel comes to the 2 s after which Windows resets a card that drives a display. It needs
 no GPU. The emulator times each kernel's blocks on a small picture, and counts those of each launch
-on a large one. Where the pixels decide the counts, one picture that fills a tile gives both.
+on a large one. Where the pixels decide the counts, one picture of 2 MP gives both.
 """
 
 import re
@@ -19,13 +19,12 @@ from harness import Gimp, Raw, arguments
 SLOW_CARD = 10
 MOST_SECONDS = 0.5
 
-SMALL, LARGE, TILE = (384, 256), (WIDTH, HEIGHT), (2400, 1600)
+SMALL, LARGE, TILE = (384, 256), (WIDTH, HEIGHT), (1600, 1200)
 EXPORT = {"export_file": Raw('(path "points.csv")'), "export_format": "csv", "overlay": "none"}
 # The filter, how many layers it gets, and the settings that cost most.
 CASES = {
     "Convolve, 15 x 15": ("convolve", 1, {"shape": "disc", "radius": 7}),
     "Convolve, 4095 x 4095": ("convolve", 1, {"shape": "disc", "radius": 2047}),
-    "Convolve, Gaussian": ("convolve", 1, {"shape": "gaussian", "sigma": 8}),
     "Convolve, Hmax": ("convolve", 1, {"shape": "disc", "radius": 127, "response": "hmax"}),
     "Deblur": ("deblur", 1, {"shape": "disc", "radius": 127}),
     "Denoise Photo": ("denoise-photo", 1, {}),

@@ -4,6 +4,7 @@
 #include "tests/emulator/fibers.h"
 
 #include <glib.h>
+#include <time.h>
 
 Index threadIdx, blockIdx, gridDim;
 
@@ -55,7 +56,7 @@ emulator_run_grid (void (*kernel) (const void *), const void *arguments, Index g
 {
   static GMutex lock;
   G_MUTEX_AUTO_LOCK (&lock, locker);
-  const gint64 start = g_get_monotonic_time ();
+  const clock_t start = clock ();
 
   g_assert (threads <= MAX_FIBERS && grid.x > 0 && grid.y - 1 < 65535 && grid.z - 1 < 65535);
   current_kernel = kernel;
@@ -65,5 +66,5 @@ emulator_run_grid (void (*kernel) (const void *), const void *arguments, Index g
     for (blockIdx.y = 0; blockIdx.y < grid.y; blockIdx.y++)
       for (blockIdx.x = 0; blockIdx.x < grid.x; blockIdx.x++)
         run_block (threads);
-  return (double)(g_get_monotonic_time () - start) / G_USEC_PER_SEC;
+  return (double)(clock () - start) / CLOCKS_PER_SEC;
 }

@@ -6,6 +6,6 @@ typedef struct
 } Index;
 
 /* Runs a kernel to its end. One launch runs at a time. */
-/* Returns the seconds that it took. */
+/* Returns the process's seconds of processor time meanwhile. */
 double emulator_run_grid (void (*kernel) (const void *), const void *arguments, Index grid,
                           unsigned threads);

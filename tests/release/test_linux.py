@@ -12,11 +12,10 @@ from users import APPDIR
 def bindings(gimp, *forms):
     """Pairs of a symbol's beginning and the library that Acuity has it from."""
     gimp.run(*forms, env={"LD_DEBUG": "bindings", "LD_DEBUG_OUTPUT": str(gimp.folder / "loader")})
-    ours = r"binding file .*/acuity/lib/.* \[0\] to (.*) \[0\]: normal symbol `([a-z]+)"
+    ours = r"binding file .*/acuity/.* \[0\] to (.*) \[0\]: normal symbol `([a-z]+)"
     bound = set()
     for log in gimp.folder.glob("loader.*"):
         text = log.read_text(encoding="utf-8")
-        text = text.replace("/acuity/acuity.so [0] to", "/acuity/lib/acuity.so [0] to")
         bound |= {(prefix, Path(library)) for library, prefix in re.findall(ours, text)}
         log.unlink()
     return bound
