@@ -60,7 +60,7 @@ launch (AcuityLane *lane, const AcuityNetworkStep *step)
 static void
 convolve (AcuityLane *lane, const AcuityNetworkStep *step, void *spare)
 {
-  const int places = step->layer.kind == NETWORK_WIDE ? 16384 : 65536;
+  const int places = step->layer.kind == NETWORK_WIDE ? 8192 : 32768;
   AcuityNetworkStep band = *step;
 
   for (AcuityRect rest = step->area; acuity_cuda_next_band (&rest, places, &band.area);)

@@ -14,6 +14,8 @@
  * pixel by pixel, and in the mean over a broad square. */
 #define FINE 0.3F
 #define BROAD 0.08F
+/* The share that a motion seems to explain by chance. */
+#define CHANCE 0.005F
 /* By how many pixels a way there and back may miss. */
 #define SLIP 0.7F
 /* Neighbours whose motions differ by so many pixels show different things. */
@@ -232,8 +234,10 @@ add_slopes (const AcuityMoment *own, gsize pixel, float *differences)
   for (int axis = 0; axis < 2; axis++)
     for (gsize c = 0; c < 3; c++)
       {
-        const float slope = root_of (own->color[(pixel + steps[axis][1]) * own->channels + c])
-                            - root_of (own->color[(pixel - steps[axis][0]) * own->channels + c]);
+        const float rise = root_of (own->color[(pixel + steps[axis][1]) * own->channels + c])
+                           - root_of (own->color[(pixel - steps[axis][0]) * own->channels + c]);
+        /* So that one strong edge does not speak for the whole square. */
+        const float slope = rise / sqrtf (rise * rise + own->noise[pixel] + 1e-30F);
 
         differences[ALONG + axis] += differences[c] * slope;
         differences[SLOPES + axis] += slope * slope;
@@ -243,13 +247,14 @@ add_slopes (const AcuityMoment *own, gsize pixel, float *differences)
 /* The part of the squared differences that a change of light explains, or a motion that the vectors
  * lack. A denoiser's errors have little of either. */
 static float
-drift_of (const float *means)
+drift_of (const float *means, float noise)
 {
   float slide = 0;
 
   for (int axis = 0; axis < 2; axis++)
     slide += means[ALONG + axis] * means[ALONG + axis] / (3 * means[SLOPES + axis] + 1e-30F);
-  return (mean_square (means) / means[COUNT] + slide) / means[COUNT];
+  return mean_square (means) / (means[COUNT] * means[COUNT])
+         + MAX (slide / means[COUNT] - CHANCE * noise, 0);
 }
 
 static void
@@ -288,7 +293,7 @@ add_rows (int start, int end, gpointer data)
       {
         const float *pixel = walk->warped + i * channels;
         const float *own = walk->own->color + i * channels;
-        const float drift = drift_of (walk->broad + DIFFERENCES * i);
+        const float drift = drift_of (walk->broad + DIFFERENCES * i, walk->own->noise[i]);
         const float misfit = (MAX (walk->fine[i], walk->squares[i] / 2) / FINE + drift / BROAD)
                                  / (walk->own->noise[i] + 1e-30F)
                              + (channels == 4 ? 25 * (pixel[3] - own[3]) * (pixel[3] - own[3]) : 0);
