@@ -80,7 +80,8 @@ make_root() {
   # It fetches as this system's apt does: through the same proxy, and with the same checks of a mirror.
   mapfile -t fetching < <(apt-config dump --no-empty Acquire | sed -nE 's/^Acquire::(https?::|Check-)/--aptopt=&/p')
   as_root rm -rf --one-file-system "$1.partial"
-  as_root mmdebstrap --variant=apt "${fetching[@]}" --include="${*:3}" "$2" "$1.partial"
+  as_root mmdebstrap --variant=apt "${fetching[@]}" --include="${*:3}" "$2" "$1.partial" 2>&1 |
+    sed -u '/^W: Download is performed unsandboxed/d' >&2 # Its user _apt cannot enter a home folder.
   as_root mv "$1.partial" "$1"
 }
 

@@ -75,11 +75,32 @@ fail (const wchar_t *message)
   return COULD_NOT_RUN;
 }
 
-int wmain (int count, wchar_t **words);
+/* PowerShell completes a folder as ".\my photos\", whose last quote Windows would take for a
+ * letter. No argument of Acuity's has a quote in it. */
+static wchar_t **
+split_command_line (int *count)
+{
+  const wchar_t *given = GetCommandLineW ();
+  wchar_t *mended = acuity_zeros ((2 * wcslen (given) + 1) * sizeof *mended);
+  bool is_escaped = false;
+
+  for (wchar_t *to = mended; *given; given++)
+    {
+      if (*given == L'"' && is_escaped)
+        *to++ = L'\\';
+      is_escaped = *given == L'\\' && !is_escaped;
+      *to++ = *given;
+    }
+  return CommandLineToArgvW (mended, count);
+}
+
+int wmain (void);
 
 int
-wmain (int count, wchar_t **words)
+wmain (void)
 {
+  int count = 0;
+  wchar_t **words = split_command_line (&count);
   static Line line = { .status = -1 };
   static wchar_t *help[] = { L"--help", NULL };
   const wchar_t *name = acuity_format (L"\\\\.\\pipe\\acuity-batch-%lu", GetCurrentProcessId ());
@@ -89,7 +110,10 @@ wmain (int count, wchar_t **words)
 
   if (!gimp.command)
     return fail (L"GIMP 3 was not found. Set ACUITY_GIMP to the path of its gimp-console-3.exe.");
-  line.arguments = count > 1 ? words + 1 : help;
+  line.arguments = help;
+  if (count > 1)
+    line.arguments = (wchar_t **)memcpy (acuity_zeros (count * sizeof *words), (void *)(words + 1),
+                                         (count - 1) * sizeof *words);
   line.pipe = CreateNamedPipeW (name, PIPE_ACCESS_DUPLEX | FILE_FLAG_FIRST_PIPE_INSTANCE,
                                 PIPE_REJECT_REMOTE_CLIENTS, 1, LONGEST_TEXT, LONGEST_TEXT, 0, NULL);
   if (line.pipe == INVALID_HANDLE_VALUE

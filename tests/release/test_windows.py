@@ -154,6 +154,15 @@ def test_from_cmd_with_wildcards(user, gimp, photo):
     assert not list(user.home.glob("**/Temp/*acuity*"))
 
 
+def test_folders_as_powershell_completes_them(user, gimp, photo):
+    (gimp.folder / "my photos").mkdir()
+    gimp.write("my photos/1.tif", photo[:40, :60])
+    line = rf'@acuity-batch {" ".join(BLUR)} ".\my photos\" --output ".\my results\"'
+    (gimp.folder / "job.cmd").write_text(line)
+    user.run("cmd", "/c", "job.cmd", cwd=gimp.folder)
+    assert (gimp.folder / "my results/1.tif").exists()
+
+
 def test_statuses(user, gimp, photo):
     gimp.write("good.tif", photo[:40, :60])
     (gimp.folder / "bad.tif").write_text("no picture")
