@@ -12,7 +12,7 @@ from training.tools import block_dct, constant, mix
 
 LAYERS = {
     "best": network.u_net(16, [64, 128, 160, 192], [1, 1, 1, 1], [2, 3, 1]),
-    "fast": network.u_net(16, [32, 64, 96], [1, 1, 1], [1, 1]),
+    "fast": network.u_net(16, [32, 64, 96], [0, 1, 1], [1, 1]),
 }
 
 OPPONENT = tuple(
