@@ -76,8 +76,10 @@ frame_name (const Sequence *sequence, gint64 number)
 }
 
 static gboolean
-is_frame (const Sequence *sequence, const char *path)
+is_frame (gconstpointer pattern, gconstpointer data)
 {
+  const Sequence *sequence = pattern;
+  const char *path = data;
   g_autofree char *name
       = g_str_has_prefix (path, sequence->before)
             ? frame_name (sequence,
@@ -227,8 +229,10 @@ add_folder (GPtrArray *paths, const char *name, GError **error)
   return TRUE;
 }
 
+/* Those entries of the folder that `name` is in which fit the pattern. */
 static gboolean
-add_frames (GPtrArray *paths, const Sequence *sequence, const char *name, GError **error)
+add_fitting (GPtrArray *paths, const char *name, GEqualFunc fits, gconstpointer pattern,
+             GError **error)
 {
   g_autofree char *base = g_path_get_basename (name);
   g_autofree char *prefix = g_strndup (name, strlen (name) - strlen (base));
@@ -238,7 +242,7 @@ add_frames (GPtrArray *paths, const Sequence *sequence, const char *name, GError
   if (!entries)
     return FALSE;
   for (guint i = 0; i < entries->len; i++)
-    if (is_frame (sequence, g_array_index (entries, Entry, i).path))
+    if (fits (pattern, g_array_index (entries, Entry, i).path))
       g_ptr_array_add (paths, g_strdup (g_array_index (entries, Entry, i).path));
   return paths->len > before || refuse_empty (name, error);
 }
@@ -253,25 +257,12 @@ is_wildcard (const char *name)
 }
 
 static gboolean
-add_matches (GPtrArray *paths, const char *name, GError **error)
+matches_wildcard (gconstpointer wildcard, gconstpointer path)
 {
-  g_autofree char *base = g_path_get_basename (name);
-  g_autofree char *prefix = g_strndup (name, strlen (name) - strlen (base));
-  g_autofree char *pattern = g_utf8_casefold (base, -1);
-  g_autoptr (GArray) entries = read_folder (prefix, error);
-  guint before = paths->len;
+  g_autofree char *pattern = g_utf8_casefold (wildcard, -1);
+  g_autofree char *folded = g_utf8_casefold (path, -1);
 
-  if (!entries)
-    return FALSE;
-  for (guint i = 0; i < entries->len; i++)
-    {
-      const char *path = g_array_index (entries, Entry, i).path;
-      g_autofree char *folded = g_utf8_casefold (path + strlen (prefix), -1);
-
-      if (g_pattern_match_simple (pattern, folded) && !g_file_test (path, G_FILE_TEST_IS_DIR))
-        g_ptr_array_add (paths, g_strdup (path));
-    }
-  return paths->len > before || refuse_empty (name, error);
+  return g_pattern_match_simple (pattern, folded) && !g_file_test (path, G_FILE_TEST_IS_DIR);
 }
 
 /* ---- The list ---- */
@@ -302,13 +293,13 @@ acuity_inputs_list (const char *const *names, const char *frames, GError **error
       if (g_file_test (*names, G_FILE_TEST_IS_DIR))
         ok = add_folder (paths, *names, error);
       else if (is_wildcard (*names))
-        ok = add_matches (paths, *names, error);
+        ok = add_fitting (paths, *names, matches_wildcard, *names, error);
       else if (!sequence_init (&sequence, *names))
         g_ptr_array_add (paths, g_strdup (*names));
       else if (frames)
         ok = add_range (paths, &sequence, frames, error);
       else
-        ok = add_frames (paths, &sequence, *names, error);
+        ok = add_fitting (paths, *names, is_frame, &sequence, error);
       has_sequence |= sequence.before != NULL;
     }
   if (ok && frames && !has_sequence)

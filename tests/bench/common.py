@@ -7,14 +7,31 @@ import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
+
 WIDTH, HEIGHT = 6000, 4000
 BUILD = Path(os.environ.get("ACUITY_BUILD", Path(__file__).parents[2] / "build"))
 
 
+def native(program, *arguments):
+    """The command for one of the build's programs."""
+    launcher = shlex.split(os.environ.get("ACUITY_NATIVE", ""))
+    return [*launcher, BUILD / program, *map(str, arguments)]
+
+
+def filter_pixels(name, picture, runs=1, **settings):
+    """The result for RGB bytes or floats, and each run's seconds."""
+    form = "R'G'B' u8" if picture.dtype == np.uint8 else "R'G'B' float"
+    words = name, *picture.shape[1::-1], form, runs, *sum(settings.items(), ())
+    command = native("tests/bench/filter-pixels", *words)
+    done = subprocess.run(command, input=picture.tobytes(), capture_output=True, check=True)
+    result = np.frombuffer(done.stdout, picture.dtype).reshape(picture.shape)
+    return result, [float(word) for word in done.stderr.split()]
+
+
 def time_core(*arguments):
     """{size: (method, milliseconds)} from time-core."""
-    launcher = shlex.split(os.environ.get("ACUITY_NATIVE", ""))
-    command = [*launcher, BUILD / "tests/bench/time-core", *map(str, arguments)]
+    command = native("tests/bench/time-core", *arguments)
     lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     return {int(size): (how, float(ms)) for size, how, ms in map(str.split, lines.splitlines())}
 

@@ -8,9 +8,7 @@ as imI_kernelK_img.png, and their sharp ones as gt/imI.png. G'MIC takes part whe
 import argparse
 import os
 import resource
-import shlex
 import statistics
-import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -18,7 +16,7 @@ from pathlib import Path
 import blurs
 import numpy as np
 from blurs import placed_psnr, psnr
-from common import BUILD, HEIGHT, WIDTH, header, row, verdict
+from common import HEIGHT, WIDTH, filter_pixels, header, row, verdict
 from harness import Gimp, arguments, matrix_text
 from in_gimp import measure
 from PIL import Image
@@ -40,12 +38,8 @@ def deblur(picture, runs=1, kernel=None, **settings):
     settings = {"space": "perceptual", "device": "cpu", **settings}
     if kernel is not None:
         settings |= {"shape": "matrix", "kernel": matrix_text(kernel)}
-    words = [*picture.shape[1::-1], "R'G'B' u8", runs, *sum(settings.items(), ())]
-    launcher = shlex.split(os.environ.get("ACUITY_NATIVE", ""))
-    command = [*launcher, BUILD / "tests/core/deblur/deblur-pixels", *map(str, words)]
-    done = subprocess.run(command, input=picture.tobytes(), capture_output=True, check=True)
-    result = np.frombuffer(done.stdout, np.uint8).reshape(picture.shape) / np.float32(255)
-    return result, [float(word) for word in done.stderr.splitlines()[0].split()]
+    result, seconds = filter_pixels("deblur", picture, runs, **settings)
+    return result / np.float32(255), seconds
 
 
 def to_bytes(picture):

@@ -8,7 +8,6 @@ noisy photos does. `speed` includes the peers where PyTorch and ONNX Runtime are
 import argparse
 import importlib.util
 import os
-import shlex
 import statistics
 import subprocess
 import tempfile
@@ -17,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import oracle
-from common import BUILD, HEIGHT, WIDTH, header, row, verdict
+from common import HEIGHT, WIDTH, filter_pixels, header, native, row, verdict
 from harness import Gimp, arguments
 from in_gimp import measure
 from PIL import Image
@@ -30,19 +29,10 @@ TITLES = [", ".join(way) for way in WAYS]
 PEER = '(gimp-drawable-merge-new-filter (top image) "gegl:denoise-dct" "" LAYER-MODE-REPLACE 1.0 #:sigma 25.0)'  # noqa: E501
 
 
-def run(program, *words, given=None):
-    launcher = shlex.split(os.environ.get("ACUITY_NATIVE", ""))
-    command = [*launcher, BUILD / "tests/core/photo" / program, *map(str, words)]
-    return subprocess.run(command, input=given, capture_output=True, check=True)
-
-
 def denoise(picture, device, way, runs=1):
-    """The result for RGB bytes or floats, and each run's seconds."""
-    height, width, _ = picture.shape
-    form = "R'G'B' u8" if picture.dtype == np.uint8 else "R'G'B' float"
-    done = run("denoise-pixels", width, height, form, device, *way, runs, given=picture.tobytes())
-    result = np.frombuffer(done.stdout, picture.dtype).reshape(picture.shape)
-    return result, [float(line) for line in done.stderr.splitlines()]
+    return filter_pixels(
+        "denoise-photo", picture, runs, device=device, method=way[0], quality=way[1]
+    )
 
 
 def call(**settings):
@@ -119,7 +109,9 @@ def speed_table(devices):
     header("The same networks in other engines", "", "Acuity", "Peer", "Target")
     for i, quality in enumerate(QUALITIES):
         if "cuda" in devices:
-            ours = float(run("time-on-card", quality).stdout.split()[0])
+            ours = float(
+                subprocess.check_output(native("tests/core/photo/time-on-card", quality)).split()[0]
+            )
             peer = photo_peers.cudnn_ms(quality)
             goals = verdict("40 ms", ours <= 40), verdict("1.5x", 1.5 * ours <= peer)
             row(f"{quality}, on the card beside PyTorch, ms", ours, peer, "; ".join(goals))

@@ -1,5 +1,3 @@
-executable('deblur-pixels', 'deblur-pixels.c', dependencies: core)
-
 deblur_scenes = static_library('deblur-scenes', 'scenes.c', dependencies: support)
 foreach name : ['deblur', 'deblur-kernels']
   programs += {

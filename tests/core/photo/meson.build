@@ -1,4 +1,3 @@
-executable('denoise-pixels', 'denoise-pixels.c', dependencies: core)
 executable('time-on-card', 'time-on-card.c', dependencies: support)
 
 photo_scenes = static_library('photo-scenes', 'scenes.c', dependencies: support)
