@@ -53,6 +53,7 @@ def test_beats_non_local_means_told_the_noise(gimp, device, rng, method):
         for sigma, picture in noisy.items()
         for quality in ("best", "fast")
     }
+    cases |= {f"bm3d{s}": (picture, {**common, "method": "bm3d"}) for s, picture in noisy.items()}
     cases["told"] = noisy[25], {"noise": "manual", "sigma": 25, **common}
     cases["again"] = cases["best25"]
     results = denoise_each(gimp, cases)
@@ -61,10 +62,7 @@ def test_beats_non_local_means_told_the_noise(gimp, device, rng, method):
         peers = (cv2.fastNlMeansDenoising(picture, None, sigma * h) for h in (0.5, 0.7, 0.9))
         least = max(psnr(peer / 255, truth) for peer in peers) + 0.5
         assert scores[f"best{sigma}"] > least
-        # BM3D's two efforts are one algorithm, but the small network has an eighth of the weights.
-        assert scores[f"fast{sigma}"] > (
-            scores[f"best{sigma}"] - 0.6 if method == "bm3d" else least
-        )
+        assert scores[f"fast{sigma}"] > scores[f"bm3d{sigma}"] - 0.6
     assert scores["best25"] > scores["told"] - 0.15
     assert_array_equal(results["again"], results["best25"])
 

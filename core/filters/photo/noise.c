@@ -49,22 +49,25 @@ acuity_photo_noise_summarize (const AcuityPhotoNoise *noise, int plane)
 }
 
 /* A camera's own denoising and JPEG leave slow errors of a few levels, which look like the scene
- * and so are not measured. They are allowed for as far as the measured noise is smeared. */
+ * and so are not measured. They are allowed for as far as the measured noise is smeared, and so is
+ * that share more of the colour's noise. */
 static void
-allow_for_camera (AcuityPhotoSpectrum *spectrum, int planes)
+allow_for_camera (AcuityPhotoSpectrum *spectrum, int planes, float more_color)
 {
   static const float blotches[PHOTO_BANDS] = { 2.5F, 2.5F, 0.8F, 0.25F };
   const float most = 3.0F * 3 / (255 * 255) * (float)planes / 3;
   float *luma = spectrum->bands[0];
   const float variance = acuity_photo_pixel_variance (luma) + 1e-20F;
   const float coarseness = sqrtf ((luma[0] + luma[1]) / 2 / variance);
-  const float more = MIN (variance, most) * CLAMP (2 * (coarseness - 1.3F), 0, 1);
+  const float smear = CLAMP (2 * (coarseness - 1.3F), 0, 1);
+  const float more = MIN (variance, most) * smear;
 
   for (int band = 0; band < PHOTO_BANDS; band++)
     {
       luma[band] *= 1 + 1.75F * more / variance;
       if (planes > 1)
-        spectrum->bands[1][band] = MAX (spectrum->bands[1][band], more * blotches[band]);
+        spectrum->bands[1][band]
+            = MAX (spectrum->bands[1][band] * (1 + more_color * smear), more * blotches[band]);
     }
 }
 
@@ -72,10 +75,12 @@ AcuityPhotoNoise
 acuity_photo_noise_to_remove (const AcuityPhotoNoise *measured, const AcuityPhotoSettings *settings)
 {
   const double given = ldexp (settings->sigma / 255, measured->stops);
+  /* The network loses little to a hint that is too high, and thresholds lose much. */
+  const float more_color = settings->method == ACUITY_PHOTO_LEARNED ? 0.7F : 0;
   AcuityPhotoNoise noise = *measured;
 
   for (int tone = 0; tone < PHOTO_TONES; tone++)
-    allow_for_camera (&noise.tones[tone], noise.planes);
+    allow_for_camera (&noise.tones[tone], noise.planes, more_color);
   for (int tone = 0; tone < PHOTO_TONES; tone++)
     for (int plane = 0; plane < MIN (noise.planes, 2); plane++)
       for (int band = 0; band < PHOTO_BANDS; band++)

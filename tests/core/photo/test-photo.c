@@ -247,7 +247,6 @@ test_grain (const AcuityBackend *backend)
   double added[2];
   double left[2];
 
-  request.settings.quality = ACUITY_PHOTO_BEST;
   smooth = denoise (&request, noisy);
   request.settings.grain = 0.5;
   grainy = denoise (&request, noisy);
