@@ -81,10 +81,10 @@ is_trail (const AcuitySpot *kernel)
 }
 
 static AcuityExcess
-excess_in (const Estimator *self, const AcuityImage *mosaic, const AcuitySpot *kernel)
+excess_in (const Estimator *self, const AcuityImage *mosaic, const AcuitySpot *kernel, float level)
 {
   const AcuitySlopes slopes
-      = acuity_slopes_new (self->lane, mosaic, noise_in (self, mosaic, self->faint_level), 0);
+      = acuity_slopes_new (self->lane, mosaic, noise_in (self, mosaic, level), 0);
 
   return acuity_slopes_excess (&slopes, self->faint_share, self->lane, kernel);
 }
@@ -105,11 +105,12 @@ find (const Estimator *self, int side, AcuitySpot *kernel)
   crisp = acuity_mosaic_read (lane, self->scan, ACUITY_MOSAIC_CRISP, self->source, self->job);
   if (!is_trail (kernel) && crispness_of (self, &crisp) > SHARP_PART)
     acuity_spot_init (kernel, 1);
-  else if (excess_in (self, &crisp, kernel).most > MOST_EXCESS)
+  else if (excess_in (self, &crisp, kernel, self->faint_level).most > MOST_EXCESS)
     acuity_climb (lane, &crisp, MIN (side, ACUITY_CRISP_SIDE),
                   noise_in (self, &crisp, self->noise->level), kernel);
   /* Stripes look as if they were shaken along their length, and no round can tell. */
-  if (is_trail (kernel) && excess_in (self, &whole, kernel).evenness < LEAST_EVENNESS)
+  if (is_trail (kernel)
+      && excess_in (self, &whole, kernel, self->noise->level).evenness < LEAST_EVENNESS)
     acuity_spot_init (kernel, 1);
 }
 
