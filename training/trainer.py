@@ -92,7 +92,7 @@ class Trainer:
         with torch.cuda.stream(self.stream):
             for _ in range(3):
                 self.update()
-        with torch.cuda.graph(graph, stream=self.stream):
+        with torch.cuda.graph(graph, stream=self.stream, capture_error_mode="thread_local"):
             self.update()
         return lambda: graph.replay()
 

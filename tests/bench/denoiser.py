@@ -2,19 +2,17 @@
 
 import ctypes
 import os
-import shlex
 import subprocess
 
 import numpy as np
-from common import BUILD
+from common import native
 
 GUIDES = {"albedo": "Albedo", "normal": "Normal", "depth": "Depth", "variance": "-", "pilot": "-"}
 OIDN = os.environ.get("ACUITY_OIDN")
 
 
 def render_core(*arguments):
-    launcher = shlex.split(os.environ.get("ACUITY_NATIVE", ""))
-    return [*launcher, BUILD / "tests/bench/render-core", *map(str, arguments)]
+    return native("tests/bench/render-core", *arguments)
 
 
 def read(path):
@@ -34,13 +32,13 @@ def with_alpha(color):
     return np.dstack([color, np.ones_like(color[..., :1])])[..., :4].copy()
 
 
-def denoise(passes, device="cpu", method="learned", runs=1):
+def denoise(passes, device="cpu", method="learned", runs=1, radius=8):
     """The premultiplied result, and the milliseconds that it took."""
     color = with_alpha(passes["color"])
     color[..., :3] /= np.where(color[..., 3:] > 0, color[..., 3:], 1)
     layers = [color, *(passes.get(role, color[..., :0]) for role in GUIDES)]
     shape = [color.shape[1], color.shape[0], *(layer.shape[2] for layer in layers)]
-    command = render_core(device, len(os.sched_getaffinity(0)), method, runs, *shape)
+    command = render_core(device, len(os.sched_getaffinity(0)), method, radius, runs, *shape)
     pixels = b"".join(layer.astype(np.float32).tobytes() for layer in layers)
     ms, data = subprocess.check_output(command, input=pixels).split(b"\n", 1)
     result = np.frombuffer(data, np.float32).reshape(color.shape)

@@ -2,7 +2,7 @@
  *
  *   render-core read FILE.exr      prints a line for each pass (width, height, channels, name), an
  *                                  empty line, and the passes
- *   render-core DEVICE THREADS METHOD RUNS WIDTH HEIGHT CHANNELS...
+ *   render-core DEVICE THREADS METHOD RADIUS RUNS WIDTH HEIGHT CHANNELS...
  *                                  reads the colour and the five guides, of which those with 0
  *                                  channels are missing; prints the median milliseconds of the runs
  *                                  after the first, on a line, and the result */
@@ -73,11 +73,11 @@ compare (gconstpointer a, gconstpointer b)
 static void
 denoise (char **words)
 {
-  int runs = number (words[3]);
+  int runs = number (words[4]);
   g_autofree double *times = g_new (double, runs);
   g_autoptr (GPtrArray) pictures = g_ptr_array_new_with_free_func ((GDestroyNotify)picture_free);
   g_autoptr (Picture) result
-      = picture_new (number (words[4]), number (words[5]), number (words[6]));
+      = picture_new (number (words[5]), number (words[6]), number (words[7]));
   AcuitySurface sink = picture_surface (result);
   AcuitySurface surfaces[1 + ACUITY_N_GUIDES];
   const AcuityBackend *backend
@@ -87,12 +87,13 @@ denoise (char **words)
   AcuityRenderSettings settings;
 
   acuity_params_init (acuity_render_params, &settings);
+  settings.radius = number (words[3]);
   settings.method = 0;
   while (!g_str_equal (methods[settings.method].nick, words[2]))
     settings.method++;
   for (int i = 0; i <= ACUITY_N_GUIDES; i++)
     {
-      Picture *picture = picture_new (result->width, result->height, number (words[6 + i]));
+      Picture *picture = picture_new (result->width, result->height, number (words[7 + i]));
 
       g_ptr_array_add (pictures, picture);
       surfaces[i] = picture_surface (picture);
@@ -123,7 +124,7 @@ denoise (char **words)
 int
 main (int argc, char **argv)
 {
-  g_assert (argc == 3 || argc == 8 + ACUITY_N_GUIDES);
+  g_assert (argc == 3 || argc == 9 + ACUITY_N_GUIDES);
   babl_init ();
   if (argc == 3)
     read_passes (argv[2]);

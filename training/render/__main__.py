@@ -14,7 +14,7 @@ from training.render.core import Core
 from training.render.tracer import Tracer
 from training.trainer import Trainer, train
 
-CYCLES_SHARE = 0.05
+CYCLES_SHARE = 0.12
 BATCHES = 8  # In a pool.
 
 
@@ -58,13 +58,13 @@ def make_pool(stocks: list[Tensor], count: int) -> list[Tensor]:
     counts = inside(noisy)
     start = model.start_of(noisy, fitted)
     inputs = [model.main_input(noisy, albedo, normal, has), model.aside_input(start)]
-    viewing = (torch.rand_like(gain) * 1.7 - 1.3).exp() / gain
+    viewing = (1.5 * (torch.rand_like(gain) + torch.rand_like(gain)) - 2.1).exp() / gain
     masked = [part.mul_(counts.movedim(1, -1)) for part in inputs]
     return [*masked, start, displayed(truth[:, :3] * viewing), truth.contiguous(), viewing, counts]
 
 
 def loss(weights: list[Tensor], batch: Sequence[Tensor]) -> Tensor:
-    """The mean PSNR, but for a factor; with more weight on blotches, and on light that is lost."""
+    """The mean PSNR, but for a factor; with more weight on blotches, and on light that strays."""
     main, aside, start, wanted, truth, viewing, counts = batch
     result = model.apply(weights, main, aside, start)
     errors = (displayed(result[:, :3] * viewing) - wanted) * counts
@@ -73,33 +73,40 @@ def loss(weights: list[Tensor], batch: Sequence[Tensor]) -> Tensor:
     squares = errors.square().mean((1, 2, 3)) + blotches.square().mean((1, 2, 3)) + 0.3 * alpha
     plain = blotches.abs().mean((1, 2, 3))
     found, true = (
-        (x[:, :3].clamp(max=30) * counts).mean((1, 2, 3)) + 0.01 for x in (result, truth)
+        functional.avg_pool2d(x[:, :3].clamp(max=100) * counts, 32).mean(1) + 0.01
+        for x in (result, truth)
     )
-    lost = ((found / true).clamp(min=0.1).log().square() + 1e-4).sqrt()
-    return (0.8 * (squares + 1.5e-5).log() + 0.4 * (plain + 1e-3).log() + 3 * lost).mean()
+    total = true.sum((1, 2))
+    lost = ((found.sum((1, 2)) / total).clamp(min=0.1).log().square() + 1e-5).sqrt()
+    moved = ((found - true).abs().sum((1, 2)) / total).log1p()
+    shown = 0.9 * (squares + 1.5e-5).log() + 0.3 * (plain + 1e-3).log()
+    return (shown + 2.5 * lost + moved).mean()
 
 
 def main() -> None:
     parser = command.parser(__doc__)
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--tracing", type=float, default=120, help="seconds for making scenes")
-    parser.add_argument("--cycles", type=Path, help="a folder that training.render.cycles filled")
+    parser.add_argument("--cycles", type=Path, help="a folder that training.render.cycles fills")
     parser.add_argument("--core", default="build/tests/bench/render-core", help="the command")
     options = parser.parse_args()
     command.set_up(options)
     core = Core(options.core)
-    stocks = [stock.traced(core, Tracer(command.photos(options), options.device), options.tracing)]
-    if options.cycles:
-        stocks.append(stock.rendered(core, options.cycles, options.device))
+    tracer = Tracer(command.photos(options), options.device)
+    cycles = options.cycles and stock.CyclesStock(core, options.cycles, options.device)
+    traced = stock.traced(core, tracer, options.tracing)
+
+    def stocks() -> list[Tensor]:
+        return [traced, cycles.get()] if cycles else [traced]
 
     batch = 48 if options.device == "cuda" else 1
     weights = network.first_weights(model.LAYERS)
     if options.start:
         weights = network.load(options.start / "render.net")[1]
-    trainer = Trainer(weights, loss, make_pool(stocks, batch))
+    trainer = Trainer(weights, loss, make_pool([traced], batch))
     train(
         {"render": trainer},
-        lambda: {"render": make_pool(stocks, batch * BATCHES)},
+        lambda: {"render": make_pool(stocks(), batch * BATCHES)},
         lambda: network.save(options.results / "render.net", model.LAYERS, trainer.weights),
         options.seconds,
         options.pace,

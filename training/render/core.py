@@ -34,7 +34,7 @@ class Core:
             passes[name.rpartition(".")[2]] = pixels.view(height, width, channels)
         return passes
 
-    def regress(self, passes: Tensor, guides: tuple[bool, ...]) -> Tensor:
+    def regress(self, passes: Tensor, guides: tuple[bool, ...], radius: int) -> Tensor:
         """`collaborative`'s straight colour and alpha, for squares with the tracer's planes."""
         count, side = len(passes), passes.shape[-1] + 2 * BORDER
         sheet = functional.pad(passes, (BORDER,) * 4, "reflect")
@@ -45,7 +45,7 @@ class Core:
         layers = [part if is_given else part[:, :0] for part, is_given in parts]
         shape = COLUMNS * side, len(sheet) // (COLUMNS * side), *(x.shape[1] for x in layers), 0, 0
         given = torch.cat([layer.flatten() for layer in layers]).cpu().numpy().tobytes()
-        said = self.run(passes.device.type, 4, "collaborative", 1, *shape, given=given)
+        said = self.run(passes.device.type, 4, "collaborative", radius, 1, *shape, given=given)
         del said[: said.index(b"\n") + 1]
         fitted = torch.frombuffer(said, dtype=torch.float).clone().to(passes.device)
         fitted = fitted.view(-1, side, COLUMNS, side, 4).permute(0, 2, 4, 1, 3).flatten(0, 1)

@@ -2,6 +2,8 @@
 same in C. Tensors are (pictures, planes, rows, columns), and colours are premultiplied.
 """
 
+import itertools
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -16,6 +18,8 @@ LAYERS = [*TRUNK[:-5], Layer(Kind.WIDE, ADD, ASIDE, 1, 16, 32), *TRUNK[-5:]]
 KEY = 0.25  # What the exposure brings a picture's usual light to.
 # Below this alpha and this tone, the regression takes over.
 SHEER, DARKEST = 1 / 8, 0.006
+CALM = 0.02  # With the tones around this far from the regression's, the network has half its reach.
+START = [3, 1, 4, 1, 1, 1]  # The planes of start_of().
 
 
 def exposure(color: Tensor) -> Tensor:
@@ -55,30 +59,44 @@ def main_input(noisy: Tensor, albedo: Tensor, normal: Tensor, has: Tensor) -> Te
 
 
 def start_of(noisy: Tensor, fitted: Tensor) -> Tensor:
-    """The regression's tones and alpha, the way from each to the noisy one, and the network's say.
+    """The regression's tones and alpha, the way from each to the noisy one, the network's say, and
+    how far it may move the colour and the alpha.
 
-    `fitted` has straight colour. Noise that only comes of the alpha's is no part of the way.
+    `fitted` has straight colour. A pixel that all samples missed has the colour of its neighbours.
+    Noise that only comes of the alpha's is no part of the way.
     """
     (color, alpha), (straight, cover) = noisy.split(3, 1), fitted.split(3, 1)
+    padded = functional.pad(noisy, (1,) * 4, "replicate")
+    near_color, near_alpha = functional.avg_pool2d(padded, 3, 1).split(3, 1)
+    lack = (SHEER - cover).clamp(min=0)
+    straight = (straight * cover + lack * near_color) / (cover + lack * near_alpha + 1e-14)
     tones = curve(straight)
     rough = curve(straight + (color - alpha * straight) / cover.clamp(min=SHEER))
     brightest = tones.abs().maximum(rough.abs()).amax(1, True)
-    say = (cover / SHEER).clamp(max=1) * (brightest / DARKEST).clamp(max=1)
-    return torch.cat([tones, cover, rough - tones, alpha - cover, say], 1)
+    say = (cover.maximum(2 * near_alpha) / SHEER).clamp(max=1) * (brightest / DARKEST).clamp(max=1)
+
+    apart, level = torch.zeros_like(alpha), straight.abs().mean(1, True)
+    for y, x in itertools.product(range(3), repeat=2):
+        other = padded[..., y : y + alpha.shape[2], x : x + alpha.shape[3]]
+        apart += other[:, :3].addcmul(other[:, 3:], straight, value=-1).norm(1, 1, True)
+    apart = curve(level + apart / (27 * near_alpha.clamp(min=SHEER))) - curve(level)
+    doubt = ((cover + near_alpha) * (2 - cover - near_alpha)).clamp(min=0).sqrt()
+    reaches = apart / (apart + CALM), doubt
+    return torch.cat([tones, cover, rough - tones, alpha - cover, say, *reaches], 1)
 
 
 def aside_input(start: Tensor) -> Tensor:
-    tones, cover, way, _ = start.split([3, 1, 4, 1], 1)
+    tones, cover, way, *_ = start.split(START, 1)
     return widen([3 * tones - 1.2, 1 - cover, 4 * way, (32 * way).clamp(-1, 1)])
 
 
 def result_of(start: Tensor, outputs: Tensor) -> Tensor:
     """The network says how far to go that way, and what to add."""
     gates, changes = (2 * outputs[:, :4] - 2).sigmoid(), outputs[:, 4:8] / 8
-    tones, cover, way, say = start.split([3, 1, 4, 1], 1)
+    tones, cover, way, say, color_reach, alpha_reach = start.split(START, 1)
     moves = gates * way
-    colors = uncurve(tones).lerp(uncurve(tones + moves[:, :3] + changes[:, :3]), say)
-    alpha = (cover + moves[:, 3:] + changes[:, 3:] * (4 * cover * (1 - cover))).clamp(0, 1)
+    colors = uncurve(tones).lerp(uncurve(tones + moves[:, :3] + changes[:, :3] * color_reach), say)
+    alpha = (cover + moves[:, 3:] + changes[:, 3:] * alpha_reach).clamp(0, 1)
     return torch.cat([colors * alpha, alpha], 1)
 
 

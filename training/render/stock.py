@@ -3,56 +3,31 @@
 import itertools
 import random
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from training.render import model
 from training.render.core import Core
+from training.render.hazards import mistreat
 from training.render.tracer import Tracer
 
 # A stock's channels: noisy colour and alpha, albedo, normal, which guides there are, the
 # regression, and the truth.
 PARTS = [4, 3, 3, 2, 4, 4]
-SIDE = 160
+SIDE = 144
+# Of a group: its scenes, the truth's samples, and the choices for each noisy render.
+ROUGH = 192, 256, [[1, 2, 2, 2, 3], [4, 4, 4, 6, 8], [8, 10, 12, 16, 16, 20]]
+MIDDLING = 192, 640, [[4, 8, 16], [16, 20, 32], [32, 32, 64], [64, 64, 128]]
+FINE = 64, 2048, [[32, 64], [64, 128], [128, 256], [256, 512], [512, 1024]]
+GROUPS = [ROUGH, MIDDLING, ROUGH, FINE, ROUGH, MIDDLING, ROUGH]
+RADII = [8] * 14 + [4, 12]
 # Whether there is an albedo, a normal and a depth.
 ALL, NONE = (True, True, True), (False, False, False)
 GUIDES = [ALL, ALL, NONE, ALL, (True, True, False), ALL, ALL, (True, False, False), ALL, ALL, NONE]
 GUIDES += [ALL, ALL, (False, True, True), ALL, (True, True, False), ALL]
-
-
-def some(like: Tensor, share: float) -> Tensor:
-    return torch.rand_like(like[:, :1, :1, :1]) < share
-
-
-def mistreat(passes: Tensor, clean: Tensor) -> tuple[Tensor, Tensor]:
-    """What else users bring: converged renders, grain, stray fireflies, filters and clipping."""
-    passes = clean.where(some(passes, 0.015), passes)
-    color, alpha = passes[:, :3], passes[:, 3:4]
-    luck = torch.rand_like(alpha)
-    strength = 0.1 * torch.rand_like(alpha[..., :1, :1]) * some(passes, 0.015)
-    color += torch.randn_like(color) * strength * alpha * color.abs().sqrt()
-    is_firefly = (luck < 10 ** (-4.5 + 1.7 * luck[..., :1, :1])) & some(passes, 0.12)
-    color += (
-        is_firefly
-        * alpha
-        * 10 ** (0.5 + 3 * torch.rand_like(luck))
-        * (0.3 + torch.rand_like(color))
-    )
-
-    # A renderer that spreads each sample over several pixels makes noise of a coarser grain.
-    is_spread, is_clipped = some(passes, 0.05), some(passes, 0.04)
-    both = []
-    for part in (passes, clean[:, :4]):
-        soft = functional.avg_pool2d(functional.pad(part, (1,) * 4, "replicate"), 2, 1)
-        soft = functional.avg_pool2d(soft, 2, 1).lerp(part, 0.3)
-        part = soft.where(is_spread, part)
-        part[:, :3] = part[:, :3].minimum(1.5 * part[:, 3:4]).where(is_clipped, part[:, :3])
-        both.append(part)
-    return both[0], both[1]
 
 
 def shelve(core: Core, passes: Tensor, clean: Tensor, guides: tuple[bool, ...]) -> Tensor:
@@ -62,38 +37,37 @@ def shelve(core: Core, passes: Tensor, clean: Tensor, guides: tuple[bool, ...]) 
     keep = (gain < 300).flatten() & ((clean[:, :3] * gain).std((1, 2, 3)) > 0.015)
     passes[:, :3] *= gain
     clean[:, :3] *= gain
-    passes, truth = mistreat(passes[keep], clean[keep])
+    passes, clean = mistreat(passes[keep], clean[keep])
     has = torch.tensor(guides[:2]).to(passes).view(1, 2, 1, 1).expand_as(passes[:, :2])
-    parts = [passes[:, :10], has, core.regress(passes, guides), truth]
+    parts = [passes[:, :10], has, core.regress(passes, guides, random.choice(RADII)), clean[:, :4]]
     return torch.cat(parts, 1).clamp_(-6e4, 6e4).half().movedim(1, -1).contiguous()
 
 
 def traced(core: Core, tracer: Tracer, seconds: float) -> Tensor:
-    """One group of scenes in six has many samples."""
-    count, side, depth = (192, SIDE, 1) if tracer.photos.is_cuda else (4, 128, 1 / 64)
+    """On the processor, it makes only enough to try the command."""
+    fewer = 1 if tracer.photos.is_cuda else 48
     start, shelves, guides = time.monotonic(), [], itertools.cycle(GUIDES)
-    with ThreadPoolExecutor(4) as threads:
-        for group in itertools.count():
+    total = 0
+    with ThreadPoolExecutor(6) as threads:
+        for count, samples, renders in itertools.cycle(GROUPS):
             if time.monotonic() - start > seconds:
                 break
-            scenes, is_fine = tracer.compose(count), group % 6 == 2
-            clean = tracer.trace(scenes, [int(depth * (2048 if is_fine else 512))] * count, side)
-            for choices in (
-                [[32, 64], [64, 128], [128, 256], [256, 512, 1024]]
-                if is_fine
-                else [[1, 2, 2, 2, 3], [4, 4, 6], [8, 8, 10, 12], [16, 16, 20], [32, 32, 64]]
-            ):
-                noisy = tracer.trace(scenes, random.choices(choices, k=count), side)
+            scenes = tracer.compose(count // fewer)
+            clean = tracer.trace(scenes, [samples // fewer] * len(scenes), SIDE)
+            for choices in renders:
+                noisy = tracer.trace(scenes, random.choices(choices, k=len(scenes)), SIDE)
                 shelves.append(threads.submit(shelve, core, noisy, clean, next(guides)))
-            print(f"{(group + 1) * count} scenes, {time.monotonic() - start:.0f} s", flush=True)
+            total += len(scenes)
+            print(f"{total} scenes, {time.monotonic() - start:.0f} s", flush=True)
             for shelf in shelves[:-10]:
                 shelf.result()
     return torch.cat([shelf.result() for shelf in shelves])
 
 
-def pairs_of(core: Core, path: Path) -> list[Tensor]:
-    """Of the colour and each light pass, with the tracer's channels."""
-    files = [core.read(path), core.read(path.with_stem(path.stem.split("_")[0] + "_reference"))]
+def pairs_of(core: Core, reference: Path) -> list[Tensor]:
+    """Of a scene's colour and each light pass, with the tracer's channels."""
+    paths = reference.parent.glob(reference.name.replace("reference", "[0-9]*"))
+    files = [core.read(path) for path in (reference, *paths)]
     guides = [
         [
             one["Combined"][..., 3:],
@@ -103,34 +77,51 @@ def pairs_of(core: Core, path: Path) -> list[Tensor]:
         ]
         for one in files
     ]
-    return [
-        torch.stack(
-            [
+    pairs = []
+    for name in files[0]:
+        if name == "Combined" or (name.endswith("irect") and guides[0][0].min() > 0.999):
+            clean, *renders = (
                 torch.cat([one[name][..., :3], *rest], 2)
                 for one, rest in zip(files, guides, strict=True)
-            ]
-        )
-        for name in files[0]
-        if name == "Combined" or (name.endswith("irect") and guides[1][0].min() > 0.999)
-    ]
+            )
+            pairs += [torch.stack([noisy, clean]) for noisy in renders]
+    return pairs
 
 
-def rendered(core: Core, folder: Path, device: str) -> Tensor:
-    """What `training.render.cycles train` has finished; some also with fewer guides."""
-    references = folder.glob("[0-9]*_reference.exr")
-    paths = [
-        path
-        for done in sorted(references)
-        for path in folder.glob(done.name.replace("reference", "[0-9]*"))
-    ]
-    with ThreadPoolExecutor(4) as threads:
-        found = [
-            pair
-            for pairs in threads.map(lambda path: pairs_of(core, path), paths)
-            for pair in pairs
-        ]
+def rendered(core: Core, references: set[Path], device: str) -> Tensor:
+    """Scenes from `training.render.cycles train`; some also with fewer guides."""
+    with ThreadPoolExecutor(6) as threads:
+        scenes = threads.map(lambda path: pairs_of(core, path), sorted(references))
+        found = [pair for pairs in scenes for pair in pairs]
     random.shuffle(found)
     pairs = torch.stack(found).to(device)
-    print(f"{len(pairs)} pairs from Cycles", flush=True)
+    print(f"{len(pairs)} pairs of {len(references)} scenes from Cycles", flush=True)
     parts = (pairs, ALL), (pairs[::4], NONE), (pairs[1::8], (True, True, False))
-    return torch.cat([shelve(core, part[:, 0], part[:, 1], guides) for part, guides in parts])
+    groups = [
+        (group, guides) for part, guides in parts for group in part.chunk(len(part) // 256 + 1)
+    ]
+    return torch.cat([shelve(core, group[:, 0], group[:, 1], guides) for group, guides in groups])
+
+
+class CyclesStock:
+    """Of a folder that may still be filling: new scenes are taken in between steps."""
+
+    def __init__(self, core: Core, folder: Path, device: str) -> None:
+        self.core, self.folder, self.device = core, folder, device
+        self.known = self.finished()
+        self.thread = ThreadPoolExecutor(1)
+        self.coming: Future[Tensor] | None = self.thread.submit(rendered, core, self.known, device)
+        self.shelves: Tensor | None = None
+
+    def finished(self) -> set[Path]:
+        return set(self.folder.glob("[0-9]*_reference.exr"))
+
+    def get(self) -> Tensor:
+        if self.coming and (self.shelves is None or self.coming.done()):
+            new, self.coming = self.coming.result(), None
+            self.shelves = new if self.shelves is None else torch.cat([self.shelves, new])
+        if not self.coming and len(fresh := self.finished() - self.known) >= 12:
+            self.known = self.known | fresh
+            self.coming = self.thread.submit(rendered, self.core, fresh, self.device)
+        assert self.shelves is not None
+        return self.shelves

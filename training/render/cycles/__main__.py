@@ -55,14 +55,15 @@ def still(seed: int, width: int, height: int) -> Any:
 
 
 def to_train(seed: int, folder: Path) -> None:
-    scene = still(seed, 128, 128)
-    for name in LIGHT_PASSES * chance(0.2):
+    scene = still(seed, 144, 144)
+    for name in LIGHT_PASSES * chance(0.1):
         setattr(scene.view_layers[0], "use_pass_" + name, True)
-    most = 128 if chance(0.15) else 32
+    is_fine = chance(0.15)
     scene.cycles.adaptive_threshold = between(0.02, 0.1)
-    for samples in {random.choice([1, 2, 2, 3]), 4, random.choice([6, 8, 10]), 16, most}:
-        render(scene, samples, folder / f"{seed}_{samples}.exr", samples > 32 and chance(0.5))
-    render(scene, 128 + 4 * most, folder / f"{seed}_reference.exr")
+    rough = [random.choice(counts) for counts in ([1, 2, 2, 2, 3], [4, 4, 6], [8, 10], [16, 32])]
+    for samples in (rough[1], 16, 64, 160) if is_fine else rough:
+        render(scene, samples, folder / f"{seed}_{samples}.exr", samples > 32 and chance(0.3))
+    render(scene, 512 if is_fine else 192, folder / f"{seed}_reference.exr")
 
 
 def to_score(seed: int, folder: Path) -> None:

@@ -148,7 +148,7 @@ struct Composer
   add_things ()
   {
     const float glass = one_of ({ 0.0F, 0.1F, 0.2F, 0.5F });
-    const float crowds = one_of ({ 0.0F, 0.1F, 0.1F, 0.3F });
+    const float crowds = one_of ({ 0.0F, 0.1F, 0.2F, 0.4F });
     const float speed = chance (0.15F) ? between (0.05F, 0.8F) : 0;
 
     for (int i = (int)between (4, 24); i > 0; i--)
@@ -292,7 +292,7 @@ struct Composer
     const bool indoors = chance (0.45F);
     const bool is_night = chance (0.1F);
 
-    scene.is_cut_out = !indoors && chance (0.3F);
+    scene.is_cut_out = !indoors && chance (0.4F);
     add_walls (indoors);
     add_things ();
     add_light (indoors, is_night);

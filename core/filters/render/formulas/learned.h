@@ -6,6 +6,9 @@
 /* Below this alpha and this tone, the regression takes over: it has no scale, and so no limit. */
 #define SHEER 0.125F
 #define DARKEST 0.006F
+/* Where the tones around a pixel are this far from the regression's, the network has half its
+ * reach. */
+#define CALM 0.02F
 
 ACUITY_FORMULA Real
 with_sign_of (Real size, Real other)
@@ -83,29 +86,64 @@ acuity_render_enter (const AcuityLearnArgs *args, int x, int y)
   put_channels (args, x, y, channels);
 }
 
+/* The means of 3 x 3 noisy pixels. */
+typedef struct
+{
+  Real colors[3];
+  Real alpha, cover;
+} AcuityAround;
+
+ACUITY_FORMULA void
+look_around (const AcuityImage *color, int x, int y, AcuityAround *around)
+{
+  const int has_alpha = acuity_has_alpha (color->planes);
+
+  around->colors[0] = around->colors[1] = around->colors[2] = real_of (0);
+  around->alpha = around->cover = real_of (has_alpha ? 0 : 9);
+  ACUITY_NO_UNROLL
+  for (int i = 0; i < 9 * has_alpha; i++)
+    {
+      const Real alpha = alpha_at (color, x + i % 3 - 1, y + i / 3 - 1);
+
+      around->alpha += alpha;
+      around->cover += coverage_of (alpha);
+      ACUITY_UNROLL
+      for (int c = 0; c < 3; c++)
+        around->colors[c] += color_at (color, c, x + i % 3 - 1, y + i / 3 - 1) * (1.0F / 9);
+    }
+  around->alpha /= 9.0F;
+  around->cover /= 9.0F;
+}
+
 /* The regression's pixel, and the way from it to the noisy one. */
 typedef struct
 {
+  AcuityAround around;
   Real colors[3], tones[3];
   Real alpha, cover;
   Real way[4];
 } AcuityStart;
 
-/* Noise that only comes of the alpha's is no part of the colour's way. */
+/* A pixel that all samples missed has the colour of its neighbours. Noise that only comes of the
+ * alpha's is no part of the colour's way. */
 ACUITY_FORMULA void
 find_start (const AcuityLearnArgs *args, int x, int y, AcuityStart *start)
 {
   const AcuityPasses *passes = &args->passes;
   const Real noisy_alpha = alpha_at (&passes->color, x, y);
+  Real lack;
 
+  look_around (&passes->color, x, y, &start->around);
   start->alpha = alpha_at (&args->fitted, x, y);
   start->cover = coverage_of (start->alpha);
   start->way[3] = noisy_alpha - start->alpha;
+  lack = real_max (SHEER - start->cover, real_of (0));
   ACUITY_UNROLL
   for (int c = 0; c < 3; c++)
     {
-      const Real color = color_at (&args->fitted, c, x, y) * start->alpha
-                         / real_max (start->cover, real_of (TINY));
+      const Real color
+          = (color_at (&args->fitted, c, x, y) * start->alpha + lack * start->around.colors[c])
+            / real_max (start->cover + lack * start->around.cover, real_of (TINY));
       const Real noise = color_at (&passes->color, c, x, y) - coverage_of (noisy_alpha) * color;
       const Real rough = color + noise / real_max (start->cover, real_of (SHEER));
 
@@ -149,6 +187,36 @@ room_for (const AcuityPasses *passes, const Real change[3], int x, int y)
                    real_of (1));
 }
 
+/* How far the network may move the colour, from 0 to 1. An even colour stays as it is. */
+ACUITY_FORMULA Real
+color_reach (const AcuityPasses *passes, const AcuityStart *start, int x, int y)
+{
+  const Real level = level_of (start->colors);
+  Real apart = real_of (0);
+
+  ACUITY_NO_UNROLL
+  for (int i = 0; i < 9; i++)
+    {
+      const Real cover = coverage_of (alpha_at (&passes->color, x + i % 3 - 1, y + i / 3 - 1));
+
+      ACUITY_UNROLL
+      for (int c = 0; c < 3; c++)
+        apart += real_abs (color_at (&passes->color, c, x + i % 3 - 1, y + i / 3 - 1)
+                           - cover * start->colors[c]);
+    }
+  apart /= 27.0F * real_max (start->around.cover, real_of (SHEER));
+  apart = tone_of ((level + apart) * passes->exposure) - tone_of (level * passes->exposure);
+  return apart / (apart + CALM);
+}
+
+/* The same for alpha, which stays where all around is opaque, or all is clear or fire. */
+ACUITY_FORMULA Real
+alpha_reach (const AcuityStart *start)
+{
+  return real_sqrt (real_max (start->alpha + start->around.alpha - 2 * CLEAR_ALPHA, real_of (0))
+                    * real_max (2.0F - start->cover - start->around.cover, real_of (0)));
+}
+
 /* The network says how far to go that way, and what to add. The result takes the regression's
  * place. */
 NETWORK_FORMULA void
@@ -159,17 +227,19 @@ acuity_render_leave (const AcuityLearnArgs *args, int x, int y)
   Real moves[4];
   Real colors[3];
   Real brightest = real_of (0);
+  Real reach;
   Real say;
   Real alpha;
 
   find_start (args, x, y, &start);
+  reach = color_reach (passes, &start, x, y);
   ACUITY_UNROLL
   for (int c = 0; c < 4; c++)
     {
       const Real odds = real_exp (2.0F - 2.0F * real_clamp (output_at (args, c, x, y), -30, 30));
-      const Real scale = c < 3 ? real_of (0.125F) : 0.5F * start.alpha * (1.0F - start.alpha);
 
-      moves[c] = start.way[c] / (1.0F + odds) + scale * output_at (args, 4 + c, x, y);
+      moves[c] = start.way[c] / (1.0F + odds)
+                 + 0.125F * (c < 3 ? reach : alpha_reach (&start)) * output_at (args, 4 + c, x, y);
     }
   ACUITY_UNROLL
   for (int c = 0; c < 3; c++)
@@ -178,7 +248,8 @@ acuity_render_leave (const AcuityLearnArgs *args, int x, int y)
       brightest = real_max (brightest, real_abs (start.tones[c] + start.way[c]));
       colors[c] = light_of (start.tones[c] + moves[c]) / passes->exposure - start.colors[c];
     }
-  say = args->say * real_min (start.cover / SHEER, real_of (1))
+  say = args->say
+        * real_min (real_max (start.cover, 2.0F * start.around.cover) / SHEER, real_of (1))
         * real_min (brightest / DARKEST, real_of (1)) * room_for (passes, colors, x, y);
   alpha = real_clamp (start.alpha + args->say * moves[3], 0, 1);
   ACUITY_UNROLL

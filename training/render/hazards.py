@@ -1,0 +1,106 @@
+"""What users bring and the tracer does not make, from pairs of a noisy render and a clean one.
+
+Both are (pictures, planes, rows, columns), with the tracer's planes, and exposed.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+Pair = tuple[Tensor, Tensor]
+COLOR, ALPHA, ALBEDO, NORMAL = slice(0, 3), slice(3, 4), slice(4, 7), slice(7, 10)
+
+
+def each(like: Tensor, low: float = 0, high: float = 1) -> Tensor:
+    """A number for each picture."""
+    return torch.empty_like(like[:, :1, :1, :1]).uniform_(low, high)
+
+
+def some(like: Tensor, share: float) -> Tensor:
+    return each(like) < share
+
+
+def cells(like: Tensor, planes: int, widths: list[int], mode: str) -> Tensor:
+    """Normal numbers on a grid, whose cells are one of those widths in each picture."""
+    side, fields = like.shape[-1], []
+    for width in widths:
+        coarse = torch.randn(len(like), planes, *(side // width + 1,) * 2, device=like.device)
+        fields.append(functional.interpolate(coarse, scale_factor=width, mode=mode))
+    chosen = torch.randint_like(each(like), len(widths))
+    return torch.stack([f[..., :side, :side] * (chosen == i) for i, f in enumerate(fields)]).sum(0)
+
+
+def paint(noisy: Tensor, clean: Tensor) -> Pair:
+    """Light that varies smoothly but for shadows, with noise of a simple law and clean guides."""
+    way = torch.randn_like(clean[:, NORMAL, :1, :1]) * each(clean)
+    swell = cells(clean, 1, [9, 14, 24, 48], "bicubic") * each(clean, 0, 0.8) ** 2
+    shadow = (cells(clean, 1, [16, 32, 64], "bicubic") * 10 ** each(clean, 0.3, 1.7)).sigmoid()
+    shading = (way * clean[:, NORMAL]).sum(1, True) + swell - shadow * each(clean, -1, 2).relu()
+    light = shading.exp() * (0.2 * torch.randn_like(way)).exp() * each(clean, 0.3, 1)
+    truth = clean.clone()
+    flat = clean[:, ALPHA] * (0.1 + 0.8 * torch.rand_like(way))
+    truth[:, ALBEDO] = flat.where(some(clean, 0.4), clean[:, ALBEDO].minimum(clean[:, ALPHA]))
+    truth[:, COLOR] = truth[:, ALBEDO] * light
+
+    sigma, white = 10 ** each(clean, -1.9, -0.1), torch.randn_like(light)
+    white = white[:, :1].where(some(clean, 0.7), white)
+    even = 1 + sigma.clamp(max=0.57) * 3**0.5 * (white / 2**0.5).erf()
+    speckled = truth.clone()
+    speckled[:, COLOR] *= even.where(some(clean, 0.4), (sigma * white - sigma**2 / 2).exp())
+    is_painted = some(clean, 0.06)
+    return speckled.where(is_painted, noisy), truth.where(is_painted, clean)
+
+
+def add_texture(noisy: Tensor, clean: Tensor) -> Pair:
+    """Down to the pixel and with hard edges. A light pass may have it in its albedo alone."""
+    grid = cells(clean, 3, [1, 1, 1, 2, 3, 5, 7], "nearest")
+    grid = grid[:, :1].where(some(clean, 0.4), grid)
+    grid = (grid * 10 ** each(clean, 0, 1.2)).sigmoid()
+    covered = cells(clean, 1, [32, 64], "bicubic") > each(clean, -3, 0.5)
+    texture = 1 - grid * covered * each(clean, 0.1, 0.9) * some(clean, 0.09)
+    in_color = texture.where(some(clean, 0.88), 1)
+    for part in (noisy, clean):
+        part[:, COLOR] *= in_color / in_color.mean((1, 2, 3), True)
+        part[:, ALBEDO] *= texture
+    return noisy, clean
+
+
+def add_fireflies(noisy: Tensor, clean: Tensor) -> Pair:
+    """Crowds of them carry a share of the true light. Strays carry none."""
+    luck = torch.rand_like(noisy[:, ALPHA])
+    density, share = 10 ** each(noisy, -2.7, -1.3), each(noisy, 0.02, 0.35) * some(noisy, 0.05)
+    noisy[:, COLOR] = noisy[:, COLOR].lerp(clean[:, COLOR] * (luck < density) / density, share)
+
+    is_stray = (1 - luck < 10 ** each(noisy, -4.5, -3)) & some(noisy, 0.1)
+    size = 10 ** (0.5 + 3 * torch.rand_like(luck)) * (0.3 + torch.rand_like(noisy[:, COLOR]))
+    noisy[:, COLOR] += is_stray * noisy[:, ALPHA] * size
+    return noisy, clean
+
+
+def add_grain(noisy: Tensor, clean: Tensor) -> Pair:
+    color = noisy[:, COLOR]
+    strength = each(noisy, 0, 0.1) * some(noisy, 0.02)
+    color += torch.randn_like(color) * strength * noisy[:, ALPHA] * color.abs().sqrt()
+    return noisy, clean
+
+
+def spread_and_clip(noisy: Tensor, clean: Tensor) -> Pair:
+    """A renderer that spreads each sample over several pixels makes noise of a coarser grain."""
+    is_spread, is_clipped = some(noisy, 0.05), some(noisy, 0.03)
+    both = []
+    for part in (noisy, clean):
+        soft = functional.avg_pool2d(functional.pad(part, (1,) * 4, "replicate"), 2, 1)
+        soft = functional.avg_pool2d(soft, 2, 1).lerp(part, 0.3)
+        part = soft.where(is_spread, part)
+        clipped = part[:, COLOR].minimum(1.5 * part[:, ALPHA])
+        part[:, COLOR] = clipped.where(is_clipped, part[:, COLOR])
+        both.append(part)
+    return both[0], both[1]
+
+
+def mistreat(noisy: Tensor, clean: Tensor) -> Pair:
+    """Each hazard takes a few of the pictures, and a few have converged."""
+    pair = clean.where(some(clean, 0.015), noisy), clean
+    for hazard in (paint, add_texture, add_fireflies, add_grain, spread_and_clip):
+        pair = hazard(*pair)
+    return pair
