@@ -39,10 +39,11 @@ def paint(noisy: Tensor, clean: Tensor) -> Pair:
     light = shading.exp() * (0.2 * torch.randn_like(way)).exp() * each(clean, 0.3, 1)
     truth = clean.clone()
     flat = clean[:, ALPHA] * (0.1 + 0.8 * torch.rand_like(way))
-    truth[:, ALBEDO] = flat.where(some(clean, 0.4), clean[:, ALBEDO].minimum(clean[:, ALPHA]))
+    truth[:, ALBEDO] = flat.where(some(clean, 0.6), clean[:, ALBEDO].minimum(clean[:, ALPHA]))
     truth[:, COLOR] = truth[:, ALBEDO] * light
 
-    sigma, white = 10 ** each(clean, -1.9, -0.1), torch.randn_like(light)
+    sigma = 10 ** each(clean, -1.9, -0.1) * some(clean, 0.95)
+    white = torch.randn_like(light)
     white = white[:, :1].where(some(clean, 0.7), white)
     even = 1 + sigma.clamp(max=0.57) * 3**0.5 * (white / 2**0.5).erf()
     speckled = truth.clone()
@@ -52,12 +53,15 @@ def paint(noisy: Tensor, clean: Tensor) -> Pair:
 
 
 def add_texture(noisy: Tensor, clean: Tensor) -> Pair:
-    """Down to the pixel and with hard edges. A light pass may have it in its albedo alone."""
-    grid = cells(clean, 3, [1, 1, 1, 2, 3, 5, 7], "nearest")
-    grid = grid[:, :1].where(some(clean, 0.4), grid)
+    """With hard edges. A light pass may have it in its albedo alone.
+
+    Single pixels differ in hue, since grey grain in an albedo is what too few samples leave.
+    """
+    grid = cells(clean, 3, [1, 1, 2, 3, 5], "nearest")
+    grid = cells(clean, 1, [3, 4, 5, 7], "nearest").where(some(clean, 0.4), grid)
     grid = (grid * 10 ** each(clean, 0, 1.2)).sigmoid()
     covered = cells(clean, 1, [32, 64], "bicubic") > each(clean, -3, 0.5)
-    texture = 1 - grid * covered * each(clean, 0.1, 0.9) * some(clean, 0.09)
+    texture = 1 - grid * covered * each(clean, 0.1, 0.9) * some(clean, 0.06)
     in_color = texture.where(some(clean, 0.88), 1)
     for part in (noisy, clean):
         part[:, COLOR] *= in_color / in_color.mean((1, 2, 3), True)
@@ -84,6 +88,15 @@ def add_grain(noisy: Tensor, clean: Tensor) -> Pair:
     return noisy, clean
 
 
+def round_guides(noisy: Tensor, clean: Tensor) -> Pair:
+    """As files of 8 bits hold them."""
+    albedo = ((noisy[:, ALBEDO].clamp(0, 1) ** 0.45 * 255).round() / 255) ** (1 / 0.45)
+    is_rounded = some(noisy, 0.05)
+    noisy[:, ALBEDO] = albedo.where(is_rounded, noisy[:, ALBEDO])
+    noisy[:, NORMAL] = ((127 * noisy[:, NORMAL]).round() / 127).where(is_rounded, noisy[:, NORMAL])
+    return noisy, clean
+
+
 def spread_and_clip(noisy: Tensor, clean: Tensor) -> Pair:
     """A renderer that spreads each sample over several pixels makes noise of a coarser grain."""
     is_spread, is_clipped = some(noisy, 0.05), some(noisy, 0.03)
@@ -99,8 +112,11 @@ def spread_and_clip(noisy: Tensor, clean: Tensor) -> Pair:
 
 
 def mistreat(noisy: Tensor, clean: Tensor) -> Pair:
-    """Each hazard takes a few of the pictures, and a few have converged."""
-    pair = clean.where(some(clean, 0.015), noisy), clean
-    for hazard in (paint, add_texture, add_fireflies, add_grain, spread_and_clip):
+    """Each hazard takes a few of the pictures.
+
+    A clean render is never an input: the network would learn to keep the noise that it still has.
+    """
+    pair = noisy, clean
+    for hazard in (paint, add_texture, add_fireflies, add_grain, spread_and_clip, round_guides):
         pair = hazard(*pair)
     return pair

@@ -19,6 +19,7 @@ KEY = 0.25  # What the exposure brings a picture's usual light to.
 # Below this alpha and this tone, the regression takes over.
 SHEER, DARKEST = 1 / 8, 0.006
 CALM = 0.02  # With the tones around this far from the regression's, the network has half its reach.
+CALM_ALPHA = 0.05  # With the alphas this far from it, the network has all of its reach.
 START = [3, 1, 4, 1, 1, 1]  # The planes of start_of().
 
 
@@ -76,12 +77,14 @@ def start_of(noisy: Tensor, fitted: Tensor) -> Tensor:
     say = (cover.maximum(2 * near_alpha) / SHEER).clamp(max=1) * (brightest / DARKEST).clamp(max=1)
 
     apart, level = torch.zeros_like(alpha), straight.abs().mean(1, True)
+    uneven = torch.zeros_like(alpha)
     for y, x in itertools.product(range(3), repeat=2):
         other = padded[..., y : y + alpha.shape[2], x : x + alpha.shape[3]]
         apart += other[:, :3].addcmul(other[:, 3:], straight, value=-1).norm(1, 1, True)
+        uneven += (other[:, 3:] - cover).abs()
     apart = curve(level + apart / (27 * near_alpha.clamp(min=SHEER))) - curve(level)
     doubt = ((cover + near_alpha) * (2 - cover - near_alpha)).clamp(min=0).sqrt()
-    reaches = apart / (apart + CALM), doubt
+    reaches = apart / (apart + CALM), doubt * (uneven / (9 * CALM_ALPHA)).clamp(max=1)
     return torch.cat([tones, cover, rough - tones, alpha - cover, say, *reaches], 1)
 
 

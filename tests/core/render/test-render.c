@@ -269,12 +269,13 @@ test_emitters (void)
 }
 
 static void
-test_alpha (void)
+test_alpha (gconstpointer method)
 {
   static const float paint[] = { 0.8F, 0.4F, 0.1F };
   g_autoptr (Scene) scene = scene_new (WIDTH, HEIGHT, 4, 0);
   g_autoptr (Picture) result = NULL;
 
+  scene->settings.method = (int)*(const AcuityRenderMethod *)method;
   /* One colour that fades out to the right, as eight samples find it; green where it is hidden. */
   g_clear_pointer (&scene->guides[ACUITY_ROLE_NORMAL], picture_free);
   g_clear_pointer (&scene->guides[ACUITY_ROLE_DEPTH], picture_free);
@@ -309,6 +310,21 @@ test_alpha (void)
 }
 
 static void
+test_even_alpha (void)
+{
+  g_autoptr (Scene) scene = scene_new (WIDTH, HEIGHT, 4, 0.5);
+
+  picture_fill_channel (scene->noisy, 3, scene->area, 0.4F);
+  for (scene->settings.method = 0; scene->settings.method < 3; scene->settings.method++)
+    {
+      g_autoptr (Picture) result = scene_denoise (scene, acuity_cpu_backend ());
+
+      for (int i = 0; i < WIDTH * HEIGHT; i++)
+        g_assert_cmpfloat_with_epsilon (picture_at (result, i % WIDTH, i / WIDTH)[3], 0.4, 1e-4);
+    }
+}
+
+static void
 test_variance (gconstpointer method)
 {
   g_autoptr (Scene) scene = scene_for (method, 0.1);
@@ -337,11 +353,20 @@ test_strength (gconstpointer method)
   g_autoptr (Scene) scene = scene_for (method, 0.4);
   g_autoptr (Picture) full = scene_denoise (scene, acuity_cpu_backend ());
   g_autoptr (Picture) strong = NULL;
+  g_autoptr (Picture) fitted = NULL;
+  g_autoptr (Picture) strongly_fitted = NULL;
   g_autoptr (Picture) part = NULL;
 
+  /* At 2 the network has no say, and the regression smooths more than at 1. */
   scene->settings.strength = 2;
   strong = scene_denoise (scene, acuity_cpu_backend ());
-  g_assert_cmpfloat (picture_psnr (strong, scene->noisy), <, picture_psnr (full, scene->noisy));
+  scene->settings.method = ACUITY_RENDER_COLLABORATIVE;
+  strongly_fitted = scene_denoise (scene, acuity_cpu_backend ());
+  scene->settings.strength = 1;
+  fitted = scene_denoise (scene, acuity_cpu_backend ());
+  assert_pictures_match (strong, strongly_fitted, 0, 0);
+  g_assert_cmpfloat (picture_psnr (strong, scene->noisy), <, picture_psnr (fitted, scene->noisy));
+  scene->settings.method = (int)*(const AcuityRenderMethod *)method;
   scene->settings.strength = 0.25;
   part = scene_denoise (scene, acuity_cpu_backend ());
   for (gsize i = 0; i < picture_count (full); i++)
@@ -362,12 +387,13 @@ main (int argc, char **argv)
   g_test_add_func ("/formulas/fireflies", test_fireflies);
   g_test_add_func ("/formulas/lone-fireflies", test_lone_fireflies);
   g_test_add_func ("/formulas/emitters", test_emitters);
-  g_test_add_func ("/formulas/alpha", test_alpha);
+  g_test_add_func ("/formulas/even-alpha", test_even_alpha);
   for (int i = 0; i < 2; i++)
     {
       static const AcuityRenderMethod methods[]
           = { ACUITY_RENDER_COLLABORATIVE, ACUITY_RENDER_LEARNED };
 
+      g_test_add_data_func (i ? "/learned/alpha" : "/formulas/alpha", &methods[i], test_alpha);
       g_test_add_data_func (i ? "/learned/exposure" : "/formulas/exposure", &methods[i],
                             test_exposure);
       g_test_add_data_func (i ? "/learned/variance" : "/formulas/variance", &methods[i],

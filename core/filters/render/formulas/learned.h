@@ -9,6 +9,8 @@
 /* Where the tones around a pixel are this far from the regression's, the network has half its
  * reach. */
 #define CALM 0.02F
+/* Where the alphas are this far from it, the network has all of its reach. */
+#define CALM_ALPHA 0.05F
 
 ACUITY_FORMULA Real
 with_sign_of (Real size, Real other)
@@ -209,12 +211,18 @@ color_reach (const AcuityPasses *passes, const AcuityStart *start, int x, int y)
   return apart / (apart + CALM);
 }
 
-/* The same for alpha, which stays where all around is opaque, or all is clear or fire. */
+/* The same for alpha, which stays where it is even, and where all around is clear or fire. */
 ACUITY_FORMULA Real
-alpha_reach (const AcuityStart *start)
+alpha_reach (const AcuityPasses *passes, const AcuityStart *start, int x, int y)
 {
-  return real_sqrt (real_max (start->alpha + start->around.alpha - 2 * CLEAR_ALPHA, real_of (0))
-                    * real_max (2.0F - start->cover - start->around.cover, real_of (0)));
+  Real apart = real_of (0);
+
+  ACUITY_NO_UNROLL
+  for (int i = 0; i < 9; i++)
+    apart += real_abs (alpha_at (&passes->color, x + i % 3 - 1, y + i / 3 - 1) - start->alpha);
+  return real_min (apart / (9 * CALM_ALPHA), real_of (1))
+         * real_sqrt (real_max (start->alpha + start->around.alpha - 2 * CLEAR_ALPHA, real_of (0))
+                      * real_max (2.0F - start->cover - start->around.cover, real_of (0)));
 }
 
 /* The network says how far to go that way, and what to add. The result takes the regression's
@@ -227,19 +235,20 @@ acuity_render_leave (const AcuityLearnArgs *args, int x, int y)
   Real moves[4];
   Real colors[3];
   Real brightest = real_of (0);
-  Real reach;
+  Real reaches[2];
   Real say;
   Real alpha;
 
   find_start (args, x, y, &start);
-  reach = color_reach (passes, &start, x, y);
+  reaches[0] = color_reach (passes, &start, x, y);
+  reaches[1] = alpha_reach (passes, &start, x, y);
   ACUITY_UNROLL
   for (int c = 0; c < 4; c++)
     {
       const Real odds = real_exp (2.0F - 2.0F * real_clamp (output_at (args, c, x, y), -30, 30));
 
-      moves[c] = start.way[c] / (1.0F + odds)
-                 + 0.125F * (c < 3 ? reach : alpha_reach (&start)) * output_at (args, 4 + c, x, y);
+      moves[c]
+          = start.way[c] / (1.0F + odds) + 0.125F * reaches[c / 3] * output_at (args, 4 + c, x, y);
     }
   ACUITY_UNROLL
   for (int c = 0; c < 3; c++)
