@@ -7,7 +7,7 @@ import numpy as np
 import oracle
 import pytest
 from blurs import psnr
-from harness import Raw, arguments, convolve
+from harness import TOP, Raw, arguments, convolve
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from scipy import fft, ndimage
@@ -50,6 +50,17 @@ def test_a_known_kernel_beats_the_best_wiener_filter(gimp, device, rng):
     result = deblurred(gimp, to_bytes(soft), kernel=SHAKE, device=device)
     peers = (periodic_wiener(soft, SHAKE, balance) for balance in (0.003, 0.01, 0.03, 0.1))
     assert psnr(result, truth) > max(psnr(peer, truth) for peer in peers) + 1.5
+
+
+@pytest.mark.parametrize("seed", [102, 103])
+def test_a_small_picture_full_of_bricks_gets_no_worse(gimp, seed):
+    """In its reduced copies, the scene's own shapes pass for blur."""
+    (gimp.folder / "room.exr").symlink_to(TOP / "tests/data/renders/room_reference.exr")
+    gimp.run('(export (open-passes "room.exr") "room.tif")')
+    room = oracle.encode(gimp.read("room.tif")[..., :3].clip(0, 1))
+    soft, truth = blurs.blurred(room, blurs.shake(20, seed), seed=seed - 100)
+    result = deblurred(gimp, to_bytes(soft))
+    assert blurs.placed_psnr(result, truth) > blurs.placed_psnr(to_bytes(soft) / 255, truth) - 0.1
 
 
 @pytest.mark.sanitized

@@ -16,7 +16,7 @@
 #define MOST_CORE 0.4F
 #define LEAST_THINNESS 0.45F
 #define MOST_EXCESS 6.5F
-#define LEAST_EVENNESS 0.03F
+#define LEAST_EVENNESS 0.09F
 /* Detail as faint as noise of this level could be a camera's own, and proves no sharpness. */
 #define FAINT 0.012F
 
@@ -108,7 +108,7 @@ find (const Estimator *self, int side, AcuitySpot *kernel)
   else if (excess_in (self, &crisp, kernel, self->faint_level).most > MOST_EXCESS)
     acuity_climb (lane, &crisp, MIN (side, ACUITY_CRISP_SIDE),
                   noise_in (self, &crisp, self->noise->level), kernel);
-  /* Stripes look as if they were shaken along their length, and no round can tell. */
+  /* Stripes and bricks look as if they were shaken along their length, and no round can tell. */
   if (is_trail (kernel)
       && excess_in (self, &whole, kernel, self->noise->level).evenness < LEAST_EVENNESS)
     acuity_spot_init (kernel, 1);
