@@ -73,7 +73,7 @@ def loss(weights: list[Tensor], batch: Sequence[Tensor]) -> Tensor:
     squares = errors.square().mean((1, 2, 3)) + blotches.square().mean((1, 2, 3)) + 0.3 * alpha
     plain = blotches.abs().mean((1, 2, 3))
     found, true = (
-        functional.avg_pool2d(x[:, :3].clamp(max=100) * counts, 32).mean(1) + 0.01
+        functional.avg_pool2d(x[:, :3].clamp(max=3000) * counts, 32).mean(1) + 0.01
         for x in (result, truth)
     )
     total = true.sum((1, 2))
