@@ -8,15 +8,12 @@
 #endif
 
 #define RETIRE_SECONDS 10
-/* Waking a thread takes longer than many a step, and steps come in quick succession. */
-#define WATCH_MICROSECONDS 200
 
 struct AcuityThread
 {
   GMutex lock;
   GCond changed;
-  int is_busy; /* Changes under the lock. */
-  AcuityRangeFunc func;
+  AcuityRangeFunc func; /* NULL while there is nothing to do. */
   int start, end;
   gpointer data;
 };
@@ -43,24 +40,12 @@ retire (AcuityThread *thread)
   return g_queue_remove (&idle, thread);
 }
 
-/* Before sleeping. Any other thread that can use the core gets it. */
-static void
-watch_until (AcuityThread *thread, gboolean is_busy)
-{
-  const gint64 end = g_get_monotonic_time () + WATCH_MICROSECONDS;
-
-  while (g_atomic_int_get (&thread->is_busy) != is_busy && g_get_monotonic_time () < end)
-    g_thread_yield ();
-}
-
 static gboolean
 wait_for_work (AcuityThread *thread)
 {
-  watch_until (thread, TRUE);
-
   G_MUTEX_AUTO_LOCK (&thread->lock, locker);
 
-  while (!thread->is_busy)
+  while (!thread->func)
     if (!g_cond_wait_until (&thread->changed, &thread->lock,
                             g_get_monotonic_time () + RETIRE_SECONDS * G_TIME_SPAN_SECOND)
         && retire (thread))
@@ -86,7 +71,7 @@ serve (gpointer data)
     {
       thread->func (thread->start, thread->end, thread->data);
       g_mutex_lock (&thread->lock);
-      g_atomic_int_set (&thread->is_busy, FALSE);
+      thread->func = NULL;
       g_mutex_unlock (&thread->lock);
       g_cond_broadcast (&thread->changed);
     }
@@ -124,7 +109,6 @@ acuity_thread_start (AcuityRangeFunc func, int start, int end, gpointer data)
   thread->start = start;
   thread->end = end;
   thread->data = data;
-  g_atomic_int_set (&thread->is_busy, TRUE);
   g_mutex_unlock (&thread->lock);
   g_cond_broadcast (&thread->changed);
   return thread;
@@ -133,9 +117,8 @@ acuity_thread_start (AcuityRangeFunc func, int start, int end, gpointer data)
 void
 acuity_thread_join (AcuityThread *thread)
 {
-  watch_until (thread, FALSE);
   g_mutex_lock (&thread->lock);
-  while (thread->is_busy)
+  while (thread->func)
     g_cond_wait (&thread->changed, &thread->lock);
   g_mutex_unlock (&thread->lock);
 
