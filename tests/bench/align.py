@@ -15,7 +15,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from common import BUILD, HEIGHT, WIDTH, header, row, verdict
+from common import HEIGHT, WIDTH, header, native, row, verdict
 from features import leaves
 from harness import Gimp
 from in_gimp import measure
@@ -35,13 +35,12 @@ ALIGNED = 4
 
 def ours(pictures, device="cpu", model="homography", local="auto", runs=1, results=None):
     """The lines of align-frames, as numbers. `results` gets each moved frame and its field."""
-    launcher = shlex.split(os.environ.get("ACUITY_NATIVE", ""))
     words = [device, model, local, THREADS, runs, np.atleast_3d(pictures[0]).shape[2]]
     with tempfile.TemporaryDirectory() as folder:
         for i, picture in enumerate(pictures):
             picture.tofile(f"{folder}/{i}")
             words += [f"{folder}/{i}", picture.shape[1], picture.shape[0]]
-        command = [*launcher, BUILD / "tests/core/align/align-frames", *map(str, words)]
+        command = native("tests/core/align/align-frames", *words)
         done = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True)
         for i in range(1, len(pictures)) if results is not None else []:
             moved = np.fromfile(f"{folder}/{i}.moved", np.uint8).reshape(pictures[0].shape)

@@ -5,7 +5,6 @@ the homographies H1to2p to H1to6p.
 """
 
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -13,7 +12,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from common import BUILD, HEIGHT, WIDTH, header, median_ms, row, verdict
+from common import HEIGHT, WIDTH, header, median_ms, native, row, verdict
 from features import agreement, correct_matches, leaves, opencv_features, opencv_sift, partners
 from harness import Gimp
 from in_gimp import measure
@@ -25,12 +24,11 @@ THREADS = len(os.sched_getaffinity(0))
 
 def find(picture, **settings):
     """The count, the median time in ms, and the peak MiB of host memory and of the back end's."""
-    launcher = shlex.split(os.environ.get("ACUITY_NATIVE", ""))
     height, width, channels = np.atleast_3d(picture).shape
     with tempfile.NamedTemporaryFile() as file:
         picture.tofile(file.name)
         words = [file.name, width, height, channels, *(f"{k}={v}" for k, v in settings.items())]
-        command = [*launcher, BUILD / "tests/core/sift/find-keypoints", *map(str, words)]
+        command = native("tests/core/sift/find-keypoints", *words)
         done = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True)
     count, ms, host, device = done.stdout.split()
     return int(count), float(ms), int(host), int(device)

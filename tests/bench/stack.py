@@ -8,7 +8,6 @@ pictures  the merges beside enfuse, on scenes whose true picture is known
 """
 
 import os
-import shlex
 import shutil
 import subprocess
 import sys
@@ -17,7 +16,7 @@ import time
 
 import numpy as np
 import stack_oracle as oracle
-from common import BUILD, HEIGHT, WIDTH, header, row, verdict
+from common import HEIGHT, WIDTH, header, native, row, verdict
 from in_gimp import Gimp, measure
 from oracle import psnr
 
@@ -32,9 +31,8 @@ ENFUSE_FOCUS = [
 
 
 def time_stack(device, layers, *modes):
-    launcher = shlex.split(os.environ.get("ACUITY_NATIVE", ""))
-    command = [BUILD / "tests/core/stack/time-stack", device, layers, WIDTH, HEIGHT, *modes]
-    lines = subprocess.check_output([*launcher, *map(str, command)], text=True)
+    command = native("tests/core/stack/time-stack", device, layers, WIDTH, HEIGHT, *modes)
+    lines = subprocess.check_output(command, text=True)
     return {mode: float(ms) for mode, ms in map(str.split, lines.splitlines())}
 
 

@@ -9,7 +9,6 @@ sets   each folder of photos, beside Hugin and OpenCV; the panoramas go to RESUL
 """
 
 import os
-import shlex
 import statistics
 import subprocess
 import sys
@@ -19,7 +18,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import stitch_peers as peers
-from common import BUILD, HEIGHT, WIDTH, header, row, verdict
+from common import HEIGHT, WIDTH, header, native, row, verdict
 from harness import TOP, Gimp, with_build
 from in_gimp import measure
 from panoramas import World
@@ -35,9 +34,8 @@ def run_core(folder, frames, device="cpu", keep=False):
         frame.tofile(folder / f"{index}.raw")
         words += [folder / f"{index}.raw", *frame.shape[1::-1]]
     result = folder / "result.raw" if keep else "-"
-    command = [BUILD / "tests/core/stitch/stitch-frames", device, "auto", THREADS, result, *words]
-    launcher = shlex.split(os.environ.get("ACUITY_NATIVE", ""))
-    lines = subprocess.check_output([*launcher, *map(str, command)], text=True).splitlines()
+    command = native("tests/core/stitch/stitch-frames", device, "auto", THREADS, result, *words)
+    lines = subprocess.check_output(command, text=True).splitlines()
     return list(map(float, lines[0].split())), np.loadtxt(lines[1:])
 
 
