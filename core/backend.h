@@ -45,6 +45,8 @@ struct AcuityBackend
   /* Planes of straight colour to host pixels, which are complete on return. */
   void (*pack) (AcuityLane *lane, const AcuityImage *from, const AcuityFormat *format,
                 AcuityPixels to);
+  /* Takes interleaved floats into a space by the sRGB curve, in place. Only the processor's. */
+  void (*apply_srgb) (float *pixels, gsize count, int channels, AcuitySpace to);
 };
 
 /* The processor's: those that it can run, plainest first, ending with NULL. */

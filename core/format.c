@@ -1,5 +1,7 @@
 #include "core/format.h"
 
+#include "core/backend.h"
+
 enum
 {
   CODES = 256,
@@ -100,6 +102,32 @@ curve_new (const AcuityFormat *format, AcuitySpace space)
   return code == CODES - 1 ? g_steal_pointer (&curve) : NULL;
 }
 
+static gboolean
+has_srgb_curve (const Babl *encoded)
+{
+  const Babl *srgb = babl_trc ("sRGB");
+  const Babl *curves[3];
+
+  babl_space_get (babl_format_get_space (encoded), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+                  &curves[0], &curves[1], &curves[2]);
+  return *tone_mark (encoded) == '~'
+         || (curves[0] == srgb && curves[1] == srgb && curves[2] == srgb);
+}
+
+static void
+prepare_floats (AcuityFormat *format, const Babl *working)
+{
+  const Babl *stored = format->stored;
+  const Babl *floats = working;
+
+  format->applies_srgb = acuity_stored_space (stored) != format->space
+                         && has_srgb_curve (*tone_mark (stored) ? stored : working);
+  if (format->applies_srgb)
+    floats = format_like (stored, tone_mark (stored), "float");
+  format->to_float = babl_fish (stored, floats);
+  format->from_float = babl_fish (floats, stored);
+}
+
 AcuityFormat *
 acuity_format_new (const Babl *stored, AcuitySpace space)
 {
@@ -114,11 +142,39 @@ acuity_format_new (const Babl *stored, AcuitySpace space)
   if (stored == format_like (stored, tone_mark (stored), "u8"))
     format->curve = curve_new (format, space);
   if (!format->curve && stored != working)
+    prepare_floats (format, working);
+  return format;
+}
+
+AcuityFormat *
+acuity_format_new_as_seen (const Babl *stored)
+{
+  AcuityFormat *format = acuity_format_new (stored, ACUITY_SPACE_PERCEPTUAL);
+
+  if (acuity_stored_space (stored) == ACUITY_SPACE_LINEAR)
     {
-      format->to_float = babl_fish (stored, working);
-      format->from_float = babl_fish (working, stored);
+      g_clear_pointer (&format->curve, g_free);
+      prepare_floats (format, acuity_encoded_format (stored));
     }
   return format;
+}
+
+void
+acuity_format_to_floats (const AcuityFormat *format, gconstpointer stored, float *floats,
+                         gsize count)
+{
+  babl_process (format->to_float, stored, floats, (long)count);
+  if (format->applies_srgb)
+    acuity_cpu_backend ()->apply_srgb (floats, count, format->channels, format->space);
+}
+
+void
+acuity_format_from_floats (const AcuityFormat *format, float *floats, gpointer stored, gsize count)
+{
+  if (format->applies_srgb)
+    acuity_cpu_backend ()->apply_srgb (floats, count, format->channels,
+                                       acuity_stored_space (format->stored));
+  babl_process (format->from_float, floats, stored, (long)count);
 }
 
 const Babl *

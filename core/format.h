@@ -20,7 +20,7 @@ typedef struct
 } AcuityPixels;
 
 /* Back ends take interleaved bytes, with `curve`, or interleaved floats. Everything else is turned
- * into floats by babl first. Alpha, where there is one, is the last channel. */
+ * into floats first. Alpha, where there is one, is the last channel. */
 typedef struct
 {
   const Babl *stored;
@@ -30,10 +30,19 @@ typedef struct
   gboolean has_alpha;
   AcuityByteCurve *curve;
   const Babl *to_float, *from_float; /* NULL where back ends take the stored pixels. */
+  gboolean applies_srgb;             /* Those two keep the stored tones, and the curve is ours. */
 } AcuityFormat;
 
 AcuityFormat *acuity_format_new (const Babl *stored, AcuitySpace space);
+/* One whose floats are what the eye sees, also where the layer is linear. */
+AcuityFormat *acuity_format_new_as_seen (const Babl *stored);
 void acuity_format_free (AcuityFormat *format);
+
+/* For a format that has `to_float`. The second changes `floats`. */
+void acuity_format_to_floats (const AcuityFormat *format, gconstpointer stored, float *floats,
+                              gsize count);
+void acuity_format_from_floats (const AcuityFormat *format, float *floats, gpointer stored,
+                                gsize count);
 
 /* What the eye sees: `stored` itself, or for linear light floats with the sRGB curve. The profile's
  * own curve may be linear too. */

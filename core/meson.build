@@ -29,7 +29,7 @@ endif
 # Loops that the compiler vectorises must round alike in their vector and scalar parts, or a pixel
 # would depend on its place in a tile. So only those written in vectors may fuse operations.
 unfused_sources = files('cpu/pixels.c')
-fused_sources = []
+fused_sources = files('cpu/srgb.c')
 core_sources = []
 
 foreach name : libraries

@@ -1,11 +1,10 @@
 /* One tile, from stored pixels through the back end to stored pixels. */
 #include "core/tiler-private.h"
 
-static void
-convert (const Babl *fish, AcuityPixels from, AcuityPixels to, const AcuityImage *size)
+static gpointer
+row_of (AcuityPixels pixels, int y)
 {
-  for (int y = 0; y < size->height; y++)
-    babl_process (fish, from.data + y * from.stride, to.data + y * to.stride, size->width);
+  return pixels.data + y * pixels.stride;
 }
 
 /* Where the back end finds or leaves the pixels that are, or will be, in `stored`. */
@@ -26,7 +25,8 @@ acuity_unpack_into (AcuityLane *lane, const AcuityFormat *format, AcuityPixels s
   AcuityPixels pixels = transfer_pixels (lane, format, stored, image);
 
   if (acuity_lane_ok (lane) && format->to_float)
-    convert (format->to_float, stored, pixels, image);
+    for (int y = 0; y < image->height; y++)
+      acuity_format_to_floats (format, row_of (stored, y), row_of (pixels, y), image->width);
   lane->backend->unpack (lane, pixels, format, image);
 }
 
@@ -40,7 +40,8 @@ acuity_pack_from (AcuityLane *lane, const AcuityImage *image, const AcuityFormat
     return;
   lane->backend->pack (lane, image, format, pixels);
   if (format->from_float)
-    convert (format->from_float, pixels, stored, image);
+    for (int y = 0; y < image->height; y++)
+      acuity_format_from_floats (format, row_of (pixels, y), row_of (stored, y), image->width);
 }
 
 AcuityImage

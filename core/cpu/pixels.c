@@ -203,4 +203,5 @@ ACUITY_FOR_ISA (acuity_add_pixel_stages) (AcuityBackend *backend)
 {
   backend->unpack = unpack;
   backend->pack = pack;
+  ACUITY_FOR_ISA (acuity_add_srgb_curve) (backend);
 }

@@ -13,6 +13,8 @@ void acuity_add_pixel_stages_avx512 (AcuityBackend *backend);
 #define ACUITY_FOR_ISA(name) G_PASTE (name##_, ACUITY_ISA)
 #define ACUITY_ALWAYS_INLINE static inline __attribute__ ((always_inline))
 
+void ACUITY_FOR_ISA (acuity_add_srgb_curve) (AcuityBackend *backend);
+
 /* Before a loop whose iterations touch different memory, which the compiler cannot prove. */
 #ifdef __clang__
 #define ACUITY_INDEPENDENT _Pragma ("clang loop vectorize(assume_safety)")

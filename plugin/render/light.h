@@ -5,6 +5,7 @@
  * 1/65536, and GIMP then adds its light to what lies below. That much alpha is read back as 0. */
 #pragma once
 
+#include "core/format.h"
 #include "plugin/shared/buffer.h"
 
 #include <libgimp/gimp.h>
@@ -13,6 +14,8 @@ typedef struct
 {
   AcuitySurface surface; /* Three floats a pixel, or four. Writing changes the pixels given. */
   AcuityBufferSurface straight;
+  /* Where the layer is encoded and light is read, this undoes the curve. Otherwise NULL. */
+  AcuityFormat *encoded;
 } AcuityLight;
 
 /* `like` is a format whose primaries and curve the values have, or NULL for linear light in the

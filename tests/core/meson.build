@@ -4,7 +4,7 @@ support = declare_dependency(
 )
 
 programs = {}
-foreach name : ['device', 'fallback', 'filters', 'memory', 'tiler']
+foreach name : ['device', 'fallback', 'filters', 'format', 'memory', 'tiler']
   wraps = name == 'filters' ? ['-Wl,--wrap=g_try_malloc,--wrap=g_thread_try_new'] : []
   programs += {name: executable('test-' + name, 'test-@0@.c'.format(name), link_args: wraps, dependencies: support)}
 endforeach
@@ -22,7 +22,7 @@ subdir('deblur')
 # One test asks for more memory than there is.
 sanitizers = {'ASAN_OPTIONS': 'allocator_may_return_null=1:abort_on_error=1'}
 without_cuda_cases = [
-  'align', 'align-local', 'deblur-kernels', 'device', 'parse', 'photo-noise', 'presets', 'roles', 'steady',
+  'align', 'align-local', 'deblur-kernels', 'device', 'format', 'parse', 'photo-noise', 'presets', 'roles', 'steady',
 ]
 
 foreach name, program : programs

@@ -90,9 +90,10 @@ assert_pictures_match (const Picture *actual, const Picture *expected, double ab
       double is = actual->values[i];
       double should = expected->values[i];
       int pixel = (int)(i / actual->channels);
+      gboolean is_same = isnan (should) ? isnan (is) : is == should;
 
-      if (isnan (should) ? !isnan (is)
-                         : !(fabs (is - should) <= absolute + relative * fabs (should)))
+      if (!is_same
+          && !(isfinite (should) && fabs (is - should) <= absolute + relative * fabs (should)))
         g_error ("At (%d, %d), channel %d of %d: %.9g, expected %.9g", pixel % actual->width,
                  pixel / actual->width, (int)(i % actual->channels), actual->channels, is, should);
     }

@@ -43,7 +43,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Picture, picture_free)
 AcuityImage picture_upload (AcuityLane *lane, const Picture *picture);
 Picture *picture_download (AcuityLane *lane, const AcuityImage *image);
 
-/* Each value is within `absolute` + `relative` x its size, or NaN where NaN is expected. */
+/* Each value is within `absolute` + `relative` x its size. NaN and Inf are as expected. */
 void assert_pictures_match (const Picture *actual, const Picture *expected, double absolute,
                             double relative);
 

@@ -28,8 +28,6 @@ XMP = (
     b'<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Label="Keeper"/>'
     b"</rdf:RDF></x:xmpmeta>"
 )
-# For grey, babl takes whichever curve is quickest at that moment, and some are a 16-bit code off.
-AS_STORED = "--space=perceptual"
 MODEL, DESCRIPTION, ORIENTATION, WINDOWS_TITLE = 0x0110, 0x010E, 0x0112, 0x9C9B
 
 
@@ -127,7 +125,7 @@ def every_format(tmp_path_factory):
         for name, (pixels, options, _) in ROUND_TRIPS.items():
             write_with_magick(folder / name, pixels, *options)
 
-    return batch_of(tmp_path_factory, make, AS_STORED)
+    return batch_of(tmp_path_factory, make)
 
 
 @pytest.mark.parametrize("name", ROUND_TRIPS)
@@ -385,7 +383,7 @@ def paged(tmp_path_factory):
         write_with_magick(folder / "deep.sgi", DEEP)
         write_with_magick(folder / "a.fits", DEEP[..., 0])
 
-    return batch_of(tmp_path_factory, make, AS_STORED, status=1)
+    return batch_of(tmp_path_factory, make, status=1)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import exr
 import numpy as np
 import oracle
+import pytest
 import renders
 from harness import live, with_build
 from numpy.testing import assert_allclose, assert_array_equal
@@ -144,3 +145,12 @@ def test_other_images_and_failures(gimp, rng):
     assert "old.exr" in said["name"] and "too long" in said["name"]
     assert "old.exr" in said["full"] and "File too large" in said["full"]
     assert (folder / "old.exr").read_text() == "Kept" and not list(folder.glob(".acuity*"))
+
+
+@pytest.mark.parametrize("channels", ["Y", "RGB"])
+def test_encoded_floats_above_white(gimp, rng, channels):
+    tones = rng.uniform(0, 20, (12, 16, len(channels))).astype("f4")
+    gimp.write("in.tif", tones)
+    gimp.run(HELPERS, '(export-passes (open "in.tif") "out.exr")')
+    (light,) = exr.load(gimp.folder / "out.exr")
+    assert_allclose(exr.stacked(light, "", channels), oracle.decode(tones), rtol=2e-6)

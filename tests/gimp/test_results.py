@@ -114,6 +114,16 @@ def test_file_and_layer_kernels(gimp, rng):
 
 
 @WAYS
+def test_encoded_floats_above_white(gimp, rng, call):
+    """As a float TIFF of measurements opens."""
+    pixels = rng.uniform(0, 17, (30, 45, 3)).astype("f4")
+    gimp.write("in.tif", pixels)
+    (result,) = run_each(gimp, [call(kernel=np.ones((1, 3)))])
+    light = ndimage.uniform_filter1d(oracle.decode(pixels.astype(float)), 3, axis=1)
+    assert_allclose(result[:, 1:-1], oracle.encode(light)[:, 1:-1], rtol=2e-6)
+
+
+@WAYS
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
 def test_precisions(gimp, rng, device, call, channels):
     """Against the layer's own values, once it has that precision."""

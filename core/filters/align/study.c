@@ -107,25 +107,11 @@ choose_step (AcuityRect rect)
   return MAX (MIN (step, MIN (rect.width, rect.height) / SHORTEST_SIDE), 1);
 }
 
-AcuityFormat *
-acuity_study_format_new (const Babl *stored)
-{
-  AcuityFormat *format = acuity_format_new (stored, ACUITY_SPACE_PERCEPTUAL);
-
-  if (acuity_stored_space (stored) == ACUITY_SPACE_LINEAR)
-    {
-      g_clear_pointer (&format->curve, g_free);
-      format->to_float = babl_fish (stored, acuity_encoded_format (stored));
-      format->from_float = babl_fish (acuity_encoded_format (stored), stored);
-    }
-  return format;
-}
-
 void
 acuity_study_init (AcuityStudy *study, const AcuityLayer *frame)
 {
   *study = (AcuityStudy){ *frame,
-                          acuity_study_format_new (frame->format),
+                          acuity_format_new_as_seen (frame->format),
                           { 0, 0, frame->surface->width, frame->surface->height },
                           .most_points = MOST_POINTS };
   study->step = choose_step (study->rect);
@@ -197,7 +183,7 @@ acuity_study_decode (const AcuityStudy *study, const guint8 *stored, AcuityRgba 
   float *values = (float *)pixels;
 
   if (format->to_float)
-    babl_process (format->to_float, stored, values, (long)count);
+    acuity_format_to_floats (format, stored, values, count);
   else if (!format->curve)
     memcpy (values, stored, count * format->pixel_bytes);
   for (gsize i = count; i-- > 0;)

@@ -23,9 +23,6 @@ typedef struct
   gboolean ignores_sky;
 } AcuityStudy;
 
-/* A format whose floats are what the eye sees, also where the layer is linear. */
-AcuityFormat *acuity_study_format_new (const Babl *stored);
-
 void acuity_study_init (AcuityStudy *study, const AcuityLayer *frame);
 void acuity_study_clear (AcuityStudy *study);
 

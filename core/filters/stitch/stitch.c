@@ -193,7 +193,7 @@ format_for (GPtrArray *formats, const Babl *stored)
   for (guint i = 0; i < formats->len; i++)
     if (((const AcuityFormat *)formats->pdata[i])->stored == stored)
       return formats->pdata[i];
-  g_ptr_array_add (formats, acuity_study_format_new (stored));
+  g_ptr_array_add (formats, acuity_format_new_as_seen (stored));
   return formats->pdata[formats->len - 1];
 }
 
