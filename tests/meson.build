@@ -18,7 +18,7 @@ if gimp.found()
         'LANGUAGE': '',
       },
       # Not the emulator: Meson would put it on the library path, and every test would find a GPU.
-      depends: [plug_in, live_filter, recode_exr, scarce],
+      depends: [plug_in, live_filter, recode_exr, scarce, still_clock],
       suite: suite,
       # The longest start first.
       priority: suite == 'package' ? 0 : 1,

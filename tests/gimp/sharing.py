@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -15,7 +16,14 @@ SEED = BUILD / "tests/seed"
 # Before its first 8-bit conversion, each process would fill 350 MB to time babl's look-up tables.
 # In another root babl is left as users have it, and may not be the one that this Python finds.
 QUICK_BABL = {"BABL_LUT": "0", "XDG_CACHE_HOME": str(SEED / "cache")}
-BABL = {} if "ACUITY_ROOTED" in os.environ else QUICK_BABL
+# The tests see layers through GIMP's TIFF plug-in. On a busy machine, babl's timing can send its
+# linear floats through a curve and back, so that plug-in alone takes the shortest way, untimed.
+STILL_CLOCK = f"LD_PRELOAD={BUILD}/tests/gimp/libstill-clock.so"
+EXACT_TIFF = {
+    "GIMP_PLUGIN_DEBUG_WRAP": "file-tiff,run",
+    "GIMP_PLUGIN_DEBUG_WRAPPER": shlex.join(["env", "BABL_PATH_LENGTH=1", STILL_CLOCK]),
+}
+BABL = {} if "ACUITY_ROOTED" in os.environ else QUICK_BABL | EXACT_TIFF
 
 
 def make_seed():
