@@ -12,8 +12,10 @@ from torch import Tensor
 Table = tuple[tuple[float, ...], ...]
 
 
-def uniform(like: Tensor, low: float, high: float, planes: int = 1) -> Tensor:
-    return torch.empty(len(like), 1, planes, 1, 1, device=like.device).uniform_(low, high)
+def uniform(like: Tensor, low: float = 0, high: float = 1, planes: int = 1) -> Tensor:
+    """`like` may also lack the axis of the crops."""
+    shape = len(like), *(1,) * (like.ndim - 4), planes, 1, 1
+    return torch.empty(shape, device=like.device).uniform_(low, high)
 
 
 def spread(like: Tensor, low: float, high: float) -> Tensor:
@@ -22,7 +24,7 @@ def spread(like: Tensor, low: float, high: float) -> Tensor:
 
 
 def often(like: Tensor, share: float) -> Tensor:
-    return uniform(like, 0, 1) < share
+    return uniform(like) < share
 
 
 @cache

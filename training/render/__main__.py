@@ -97,7 +97,7 @@ def main() -> None:
     traced = stock.traced(core, tracer, options.tracing)
 
     def stocks() -> list[Tensor]:
-        return [traced, cycles.get()] if cycles else [traced]
+        return [traced, *cycles.get()] if cycles else [traced]
 
     batch = 48 if options.device == "cuda" else 1
     weights = network.first_weights(model.LAYERS)

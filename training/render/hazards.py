@@ -7,17 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from training.tools import often, uniform
+
 Pair = tuple[Tensor, Tensor]
 COLOR, ALPHA, ALBEDO, NORMAL = slice(0, 3), slice(3, 4), slice(4, 7), slice(7, 10)
-
-
-def each(like: Tensor, low: float = 0, high: float = 1) -> Tensor:
-    """A number for each picture."""
-    return torch.empty_like(like[:, :1, :1, :1]).uniform_(low, high)
-
-
-def some(like: Tensor, share: float) -> Tensor:
-    return each(like) < share
 
 
 def cells(like: Tensor, planes: int, widths: list[int], mode: str) -> Tensor:
@@ -26,29 +19,29 @@ def cells(like: Tensor, planes: int, widths: list[int], mode: str) -> Tensor:
     for width in widths:
         coarse = torch.randn(len(like), planes, *(side // width + 1,) * 2, device=like.device)
         fields.append(functional.interpolate(coarse, scale_factor=width, mode=mode))
-    chosen = torch.randint_like(each(like), len(widths))
+    chosen = torch.randint_like(uniform(like), len(widths))
     return torch.stack([f[..., :side, :side] * (chosen == i) for i, f in enumerate(fields)]).sum(0)
 
 
 def paint(noisy: Tensor, clean: Tensor) -> Pair:
     """Light that varies smoothly but for shadows, with noise of a simple law and clean guides."""
-    way = torch.randn_like(clean[:, NORMAL, :1, :1]) * each(clean)
-    swell = cells(clean, 1, [9, 14, 24, 48], "bicubic") * each(clean, 0, 0.8) ** 2
-    shadow = (cells(clean, 1, [16, 32, 64], "bicubic") * 10 ** each(clean, 0.3, 1.7)).sigmoid()
-    shading = (way * clean[:, NORMAL]).sum(1, True) + swell - shadow * each(clean, -1, 2).relu()
-    light = shading.exp() * (0.2 * torch.randn_like(way)).exp() * each(clean, 0.3, 1)
+    way = torch.randn_like(clean[:, NORMAL, :1, :1]) * uniform(clean)
+    swell = cells(clean, 1, [9, 14, 24, 48], "bicubic") * uniform(clean, 0, 0.8) ** 2
+    shadow = (cells(clean, 1, [16, 32, 64], "bicubic") * 10 ** uniform(clean, 0.3, 1.7)).sigmoid()
+    shading = (way * clean[:, NORMAL]).sum(1, True) + swell - shadow * uniform(clean, -1, 2).relu()
+    light = shading.exp() * (0.2 * torch.randn_like(way)).exp() * uniform(clean, 0.3, 1)
     truth = clean.clone()
     flat = clean[:, ALPHA] * (0.1 + 0.8 * torch.rand_like(way))
-    truth[:, ALBEDO] = flat.where(some(clean, 0.6), clean[:, ALBEDO].minimum(clean[:, ALPHA]))
+    truth[:, ALBEDO] = flat.where(often(clean, 0.6), clean[:, ALBEDO].minimum(clean[:, ALPHA]))
     truth[:, COLOR] = truth[:, ALBEDO] * light
 
-    sigma = 10 ** each(clean, -1.9, -0.1) * some(clean, 0.95)
+    sigma = 10 ** uniform(clean, -1.9, -0.1) * often(clean, 0.95)
     white = torch.randn_like(light)
-    white = white[:, :1].where(some(clean, 0.7), white)
+    white = white[:, :1].where(often(clean, 0.7), white)
     even = 1 + sigma.clamp(max=0.57) * 3**0.5 * (white / 2**0.5).erf()
     speckled = truth.clone()
-    speckled[:, COLOR] *= even.where(some(clean, 0.4), (sigma * white - sigma**2 / 2).exp())
-    is_painted = some(clean, 0.06)
+    speckled[:, COLOR] *= even.where(often(clean, 0.4), (sigma * white - sigma**2 / 2).exp())
+    is_painted = often(clean, 0.06)
     return speckled.where(is_painted, noisy), truth.where(is_painted, clean)
 
 
@@ -58,11 +51,11 @@ def add_texture(noisy: Tensor, clean: Tensor) -> Pair:
     Single pixels differ in hue, since grey grain in an albedo is what too few samples leave.
     """
     grid = cells(clean, 3, [1, 1, 2, 3, 5], "nearest")
-    grid = cells(clean, 1, [3, 4, 5, 7], "nearest").where(some(clean, 0.4), grid)
-    grid = (grid * 10 ** each(clean, 0, 1.2)).sigmoid()
-    covered = cells(clean, 1, [32, 64], "bicubic") > each(clean, -3, 0.5)
-    texture = 1 - grid * covered * each(clean, 0.1, 0.9) * some(clean, 0.06)
-    in_color = texture.where(some(clean, 0.88), 1)
+    grid = cells(clean, 1, [3, 4, 5, 7], "nearest").where(often(clean, 0.4), grid)
+    grid = (grid * 10 ** uniform(clean, 0, 1.2)).sigmoid()
+    covered = cells(clean, 1, [32, 64], "bicubic") > uniform(clean, -3, 0.5)
+    texture = 1 - grid * covered * uniform(clean, 0.1, 0.9) * often(clean, 0.06)
+    in_color = texture.where(often(clean, 0.88), 1)
     for part in (noisy, clean):
         part[:, COLOR] *= in_color / in_color.mean((1, 2, 3), True)
         part[:, ALBEDO] *= texture
@@ -72,10 +65,13 @@ def add_texture(noisy: Tensor, clean: Tensor) -> Pair:
 def add_fireflies(noisy: Tensor, clean: Tensor) -> Pair:
     """Crowds of them carry a share of the true light. Strays carry none."""
     luck = torch.rand_like(noisy[:, ALPHA])
-    density, share = 10 ** each(noisy, -2.7, -1.3), each(noisy, 0.02, 0.35) * some(noisy, 0.05)
+    density, share = (
+        10 ** uniform(noisy, -2.7, -1.3),
+        uniform(noisy, 0.02, 0.35) * often(noisy, 0.05),
+    )
     noisy[:, COLOR] = noisy[:, COLOR].lerp(clean[:, COLOR] * (luck < density) / density, share)
 
-    is_stray = (1 - luck < 10 ** each(noisy, -4.5, -3)) & some(noisy, 0.1)
+    is_stray = (1 - luck < 10 ** uniform(noisy, -4.5, -3)) & often(noisy, 0.1)
     size = 10 ** (0.5 + 3 * torch.rand_like(luck)) * (0.3 + torch.rand_like(noisy[:, COLOR]))
     noisy[:, COLOR] += is_stray * noisy[:, ALPHA] * size
     return noisy, clean
@@ -83,7 +79,7 @@ def add_fireflies(noisy: Tensor, clean: Tensor) -> Pair:
 
 def add_grain(noisy: Tensor, clean: Tensor) -> Pair:
     color = noisy[:, COLOR]
-    strength = each(noisy, 0, 0.1) * some(noisy, 0.02)
+    strength = uniform(noisy, 0, 0.1) * often(noisy, 0.02)
     color += torch.randn_like(color) * strength * noisy[:, ALPHA] * color.abs().sqrt()
     return noisy, clean
 
@@ -91,7 +87,7 @@ def add_grain(noisy: Tensor, clean: Tensor) -> Pair:
 def round_guides(noisy: Tensor, clean: Tensor) -> Pair:
     """As files of 8 bits hold them."""
     albedo = ((noisy[:, ALBEDO].clamp(0, 1) ** 0.45 * 255).round() / 255) ** (1 / 0.45)
-    is_rounded = some(noisy, 0.05)
+    is_rounded = often(noisy, 0.05)
     noisy[:, ALBEDO] = albedo.where(is_rounded, noisy[:, ALBEDO])
     noisy[:, NORMAL] = ((127 * noisy[:, NORMAL]).round() / 127).where(is_rounded, noisy[:, NORMAL])
     return noisy, clean
@@ -99,7 +95,7 @@ def round_guides(noisy: Tensor, clean: Tensor) -> Pair:
 
 def spread_and_clip(noisy: Tensor, clean: Tensor) -> Pair:
     """A renderer that spreads each sample over several pixels makes noise of a coarser grain."""
-    is_spread, is_clipped = some(noisy, 0.05), some(noisy, 0.03)
+    is_spread, is_clipped = often(noisy, 0.05), often(noisy, 0.03)
     both = []
     for part in (noisy, clean):
         soft = functional.avg_pool2d(functional.pad(part, (1,) * 4, "replicate"), 2, 1)

@@ -108,20 +108,22 @@ class CyclesStock:
 
     def __init__(self, core: Core, folder: Path, device: str) -> None:
         self.core, self.folder, self.device = core, folder, device
-        self.known = self.finished()
+        self.known: set[Path] = set()
         self.thread = ThreadPoolExecutor(1)
-        self.coming: Future[Tensor] | None = self.thread.submit(rendered, core, self.known, device)
-        self.shelves: Tensor | None = None
+        self.coming: Future[Tensor] | None = None
+        self.shelves: list[Tensor] = []
+        self.take_in(1)
 
-    def finished(self) -> set[Path]:
-        return set(self.folder.glob("[0-9]*_reference.exr"))
-
-    def get(self) -> Tensor:
-        if self.coming and (self.shelves is None or self.coming.done()):
-            new, self.coming = self.coming.result(), None
-            self.shelves = new if self.shelves is None else torch.cat([self.shelves, new])
-        if not self.coming and len(fresh := self.finished() - self.known) >= 12:
-            self.known = self.known | fresh
+    def take_in(self, fewest: int) -> None:
+        fresh = set(self.folder.glob("[0-9]*_reference.exr")) - self.known
+        if len(fresh) >= fewest:
+            self.known |= fresh
             self.coming = self.thread.submit(rendered, self.core, fresh, self.device)
-        assert self.shelves is not None
+
+    def get(self) -> list[Tensor]:
+        """One stock, or none while no scene is finished."""
+        if self.coming and (not self.shelves or self.coming.done()):
+            self.shelves, self.coming = [torch.cat([*self.shelves, self.coming.result()])], None
+        if not self.coming:
+            self.take_in(12)
         return self.shelves
