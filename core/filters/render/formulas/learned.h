@@ -189,40 +189,33 @@ room_for (const AcuityPasses *passes, const Real change[3], int x, int y)
                    real_of (1));
 }
 
-/* How far the network may move the colour, from 0 to 1. An even colour stays as it is. */
-ACUITY_FORMULA Real
-color_reach (const AcuityPasses *passes, const AcuityStart *start, int x, int y)
+/* How far the network may move the colour, and the alpha, from 0 to 1. What is even stays as it is,
+ * and so does the alpha where all around is clear or fire. */
+ACUITY_FORMULA void
+find_reaches (const AcuityPasses *passes, const AcuityStart *start, int x, int y, Real reaches[2])
 {
   const Real level = level_of (start->colors);
   Real apart = real_of (0);
+  Real uneven = real_of (0);
 
   ACUITY_NO_UNROLL
   for (int i = 0; i < 9; i++)
     {
-      const Real cover = coverage_of (alpha_at (&passes->color, x + i % 3 - 1, y + i / 3 - 1));
+      const Real alpha = alpha_at (&passes->color, x + i % 3 - 1, y + i / 3 - 1);
 
+      uneven += real_abs (alpha - start->alpha);
       ACUITY_UNROLL
       for (int c = 0; c < 3; c++)
         apart += real_abs (color_at (&passes->color, c, x + i % 3 - 1, y + i / 3 - 1)
-                           - cover * start->colors[c]);
+                           - coverage_of (alpha) * start->colors[c]);
     }
   apart /= 27.0F * real_max (start->around.cover, real_of (SHEER));
   apart = tone_of ((level + apart) * passes->exposure) - tone_of (level * passes->exposure);
-  return apart / (apart + CALM);
-}
-
-/* The same for alpha, which stays where it is even, and where all around is clear or fire. */
-ACUITY_FORMULA Real
-alpha_reach (const AcuityPasses *passes, const AcuityStart *start, int x, int y)
-{
-  Real apart = real_of (0);
-
-  ACUITY_NO_UNROLL
-  for (int i = 0; i < 9; i++)
-    apart += real_abs (alpha_at (&passes->color, x + i % 3 - 1, y + i / 3 - 1) - start->alpha);
-  return real_min (apart / (9 * CALM_ALPHA), real_of (1))
-         * real_sqrt (real_max (start->alpha + start->around.alpha - 2 * CLEAR_ALPHA, real_of (0))
-                      * real_max (2.0F - start->cover - start->around.cover, real_of (0)));
+  reaches[0] = apart / (apart + CALM);
+  reaches[1]
+      = real_min (uneven / (9 * CALM_ALPHA), real_of (1))
+        * real_sqrt (real_max (start->alpha + start->around.alpha - 2 * CLEAR_ALPHA, real_of (0))
+                     * real_max (2.0F - start->cover - start->around.cover, real_of (0)));
 }
 
 /* The network says how far to go that way, and what to add. The result takes the regression's
@@ -240,8 +233,7 @@ acuity_render_leave (const AcuityLearnArgs *args, int x, int y)
   Real alpha;
 
   find_start (args, x, y, &start);
-  reaches[0] = color_reach (passes, &start, x, y);
-  reaches[1] = alpha_reach (passes, &start, x, y);
+  find_reaches (passes, &start, x, y, reaches);
   ACUITY_UNROLL
   for (int c = 0; c < 4; c++)
     {
