@@ -149,7 +149,7 @@ def films(folder):
             results,
         )
         subprocess.run(list(map(str, command)), check=True, capture_output=True)
-        for seed in sorted({file.stem.split("_")[0] for file in files}):
+        for seed in sorted({file.stem.split("_")[0] for file in files}, key=int):
             frames = [file for file in files if file.stem.startswith(seed + "_")]
             references = [
                 [read(file)["color"] for file in sorted(folder.glob(f"{seed}_{name}_*.exr"))]

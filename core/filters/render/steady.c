@@ -12,8 +12,17 @@
 
 /* The squared differences that halve a neighbour's say, as shares of the noise that was removed:
  * pixel by pixel, and in the mean over a broad square. */
-#define FINE 0.3F
-#define BROAD 0.08F
+#define FINE 0.45F
+#define BROAD 0.12F
+/* Vectors that are all 0, as Blender's are under motion blur, are not believed. Then the say is
+ * also halved where a motion explains this share in the squares all around. */
+#define SLIDING 0.04F
+/* Where they are believed, the first two limits are so many times as wide. */
+#define STILL_LEEWAY 5.0F
+#define MOVING_LEEWAY 2.0F
+/* What has moved by so many pixels is resampled, and seen from another side: it has less say. */
+#define MOVED 0.25F
+#define MOVING_SAY 0.5F
 /* The share that a motion seems to explain by chance. */
 #define CHANCE 0.005F
 /* By how many pixels a way there and back may miss. */
@@ -124,8 +133,9 @@ typedef struct
   const AcuityMoment *from, *to; /* The next step's. */
   int direction;                 /* 1 or -1 */
   float weight;
+  gboolean believes_vectors;
   float (*places)[2]; /* Of each pixel in `from`, and then in `to`; NaN once it is lost. */
-  float *warped, *squares, *fine, *broad, *spare;
+  float *warped, *squares, *fine, *broad, *slides, *spare;
   float *sums, *weights;
 } Walk;
 
@@ -244,17 +254,22 @@ add_slopes (const AcuityMoment *own, gsize pixel, float *differences)
       }
 }
 
-/* The part of the squared differences that a change of light explains, or a motion that the vectors
- * lack. A denoiser's errors have little of either. */
+/* The part of the squared differences that is explained by a motion that the vectors lack. */
 static float
-drift_of (const float *means, float noise)
+slide_of (const float *means, float noise)
 {
   float slide = 0;
 
   for (int axis = 0; axis < 2; axis++)
     slide += means[ALONG + axis] * means[ALONG + axis] / (3 * means[SLOPES + axis] + 1e-30F);
-  return mean_square (means) / (means[COUNT] * means[COUNT])
-         + MAX (slide / means[COUNT] - CHANCE * noise, 0);
+  return MAX (slide / means[COUNT] - CHANCE * noise, 0);
+}
+
+/* The same, or by a change of light. A denoiser's errors have little of either. */
+static float
+drift_of (const float *means, float noise)
+{
+  return mean_square (means) / (means[COUNT] * means[COUNT]) + slide_of (means, noise);
 }
 
 static void
@@ -283,6 +298,34 @@ compare_rows (int start, int end, gpointer data)
 }
 
 static void
+find_slides (int start, int end, gpointer data)
+{
+  const Walk *walk = data;
+
+  for (gsize i = (gsize)start * walk->own->width; i < (gsize)end * walk->own->width; i++)
+    {
+      const float noise = walk->own->noise[i] + 1e-30F;
+      const float share = isnan (walk->places[i][0])
+                              ? 0
+                              : slide_of (walk->broad + DIFFERENCES * i, noise) / noise;
+
+      /* So that one square does not speak for all. */
+      walk->slides[i] = MIN (share, 2.5F * SLIDING);
+    }
+}
+
+/* From 0, for a pixel that stands still, to 1. */
+static float
+moved_share (const Walk *walk, gsize pixel)
+{
+  const gsize y = pixel / walk->own->width;
+  const gsize x = pixel % walk->own->width;
+  const float way = hypotf (walk->places[pixel][0] - (float)x, walk->places[pixel][1] - (float)y);
+
+  return MIN (way / MOVED, 1);
+}
+
+static void
 add_rows (int start, int end, gpointer data)
 {
   const Walk *walk = data;
@@ -294,10 +337,15 @@ add_rows (int start, int end, gpointer data)
         const float *pixel = walk->warped + i * channels;
         const float *own = walk->own->color + i * channels;
         const float drift = drift_of (walk->broad + DIFFERENCES * i, walk->own->noise[i]);
+        const float moved = moved_share (walk, i);
+        const float leeway
+            = walk->believes_vectors ? STILL_LEEWAY + moved * (MOVING_LEEWAY - STILL_LEEWAY) : 1;
         const float misfit = (MAX (walk->fine[i], walk->squares[i] / 2) / FINE + drift / BROAD)
-                                 / (walk->own->noise[i] + 1e-30F)
+                                 / (leeway * walk->own->noise[i] + 1e-30F)
+                             + walk->slides[i] / SLIDING
                              + (channels == 4 ? 25 * (pixel[3] - own[3]) * (pixel[3] - own[3]) : 0);
-        const float weight = walk->weight / (1 + misfit * misfit * misfit * misfit);
+        const float weight
+            = walk->weight * (1 + moved * (MOVING_SAY - 1)) / (1 + misfit * misfit * misfit);
 
         for (gsize c = 0; c < channels; c++)
           walk->sums[i * channels + c] += weight * (pixel[c] - own[c]);
@@ -325,8 +373,22 @@ add_side (Walk *walk, const AcuityMoment *const *middle, int direction, int thre
       average ((Box){ walk->fine, walk->spare, width, height, 1, FINE_RADIUS }, threads);
       average ((Box){ walk->broad, walk->spare, width, height, DIFFERENCES, BROAD_RADIUS },
                threads);
+      if (!walk->believes_vectors)
+        {
+          acuity_parallel (threads, height, find_slides, walk);
+          average ((Box){ walk->slides, walk->spare, width, height, 1, BROAD_RADIUS }, threads);
+        }
       acuity_parallel (threads, height, add_rows, walk);
     }
+}
+
+static gboolean
+has_motion (const AcuityMoment *moment)
+{
+  for (gsize i = 0; i < (gsize)4 * moment->width * moment->height; i++)
+    if (fabsf (moment->motion[i]) > MOVED)
+      return TRUE;
+  return FALSE;
 }
 
 float *
@@ -336,7 +398,7 @@ acuity_steady (const AcuityMoment *const moments[2 * ACUITY_STEADY_REACH + 1], i
   const AcuityMoment *own = moments[ACUITY_STEADY_REACH];
   const gsize count = (gsize)own->width * own->height;
   acuity_autorelease float *store
-      = acuity_host_allocate_zeros (count * sizeof (float[9 + 2 * DIFFERENCES]), error);
+      = acuity_host_allocate_zeros (count * sizeof (float[10 + 2 * DIFFERENCES]), error);
   float *sums
       = store ? acuity_host_allocate_zeros (count * own->channels * sizeof (float), error) : NULL;
 
@@ -344,6 +406,7 @@ acuity_steady (const AcuityMoment *const moments[2 * ACUITY_STEADY_REACH + 1], i
     return NULL;
 
   Walk walk = { own,
+                .believes_vectors = own->motion && has_motion (own),
                 .places = (gpointer)store,
                 .warped = store + 2 * count,
                 .fine = store + 6 * count,
@@ -351,7 +414,8 @@ acuity_steady (const AcuityMoment *const moments[2 * ACUITY_STEADY_REACH + 1], i
                 .spare = store + (7 + DIFFERENCES) * count,
                 .sums = sums,
                 .weights = store + (7 + 2 * DIFFERENCES) * count,
-                .squares = store + (8 + 2 * DIFFERENCES) * count };
+                .squares = store + (8 + 2 * DIFFERENCES) * count,
+                .slides = store + (9 + 2 * DIFFERENCES) * count };
 
   add_side (&walk, moments + ACUITY_STEADY_REACH, -1, threads);
   add_side (&walk, moments + ACUITY_STEADY_REACH, 1, threads);

@@ -6,13 +6,14 @@
 #define WIDTH 96
 #define HEIGHT 64
 #define FRAMES (2 * ACUITY_STEADY_REACH + 1)
-#define ERROR                                                                                      \
-  0.03 /* Of the denoised frames, relative to the light; the noise was ten times that. */
+#define ERROR 0.03 /* Of the denoised frames, relative to the light. */
 
 typedef struct
 {
   Picture *truths[FRAMES], *colors[FRAMES], *noises[FRAMES], *motions[FRAMES];
   AcuityMoment moments[FRAMES];
+  float drift;  /* Of the background. */
+  double noise; /* Before denoising, in errors. */
 } Film;
 
 static gboolean
@@ -26,8 +27,8 @@ static void
 shade (Film *film, int frame, int x, int y, Picture *noisy)
 {
   const gboolean on_square = is_on_square (x, y, frame);
-  const float across = on_square ? 7 : -1.3F;
-  const float down = on_square ? -3 : 0.6F;
+  const float across = on_square ? 7 : -1.3F * film->drift;
+  const float down = on_square ? -3 : 0.6F * film->drift;
   const double u = x - (double)across * frame;
   const double v = y - (double)down * frame;
   const double shadow = y < 10 && abs (x - 20 - 12 * frame) < 8 ? 0.4 : 1;
@@ -43,16 +44,18 @@ shade (Film *film, int frame, int x, int y, Picture *noisy)
       picture_at (film->colors[frame], x, y)[c]
           = (float)(light * (1 + ERROR * sqrt (3) * g_random_double_range (-1, 1)));
       picture_at (noisy, x, y)[c]
-          = (float)(light * (1 + 10 * ERROR * sqrt (3) * g_random_double_range (-1, 1)));
+          = (float)(light * (1 + film->noise * ERROR * sqrt (3) * g_random_double_range (-1, 1)));
     }
 }
 
 static Film *
-film_new (void)
+film_new (float drift, double noise)
 {
   Film *film = g_new (Film, 1);
   g_autoptr (Picture) noisy = picture_new (WIDTH, HEIGHT, 3);
 
+  film->drift = drift;
+  film->noise = noise;
   for (int frame = 0; frame < FRAMES; frame++)
     {
       film->truths[frame] = picture_new (WIDTH, HEIGHT, 3);
@@ -117,7 +120,7 @@ relative_error (const Picture *picture, const Picture *truth)
 static void
 test_gain (void)
 {
-  g_autoptr (Film) film = film_new ();
+  g_autoptr (Film) film = film_new (1, 10);
   g_autoptr (Picture) result = steady (film, 0, FRAMES - 1, 1);
   g_autoptr (Picture) on_threads = steady (film, 0, FRAMES - 1, 3);
   g_autoptr (Picture) at_the_end = steady (film, 0, ACUITY_STEADY_REACH, 2);
@@ -128,12 +131,24 @@ test_gain (void)
   assert_pictures_match (on_threads, result, 0, 0);
 }
 
+/* At edges and in fine detail, a denoiser leaves much of the noise. */
+static void
+test_gain_where_little_was_removed (void)
+{
+  g_autoptr (Film) film = film_new (0, 1.6);
+  g_autoptr (Picture) result = steady (film, 0, FRAMES - 1, 2);
+  const Picture *truth = film->truths[ACUITY_STEADY_REACH];
+
+  g_assert_cmpfloat (relative_error (result, truth), <, 0.6 * ERROR);
+  assert_pictures_match (result, truth, 0, 2 * ERROR);
+}
+
 /* No pixel is much further off than the frame's own could be, also where the vectors are all 0, as
  * Blender's are under motion blur. */
 static void
-test_no_ghosts (void)
+check_no_ghosts (void)
 {
-  g_autoptr (Film) film = film_new ();
+  g_autoptr (Film) film = film_new (1, 10);
   const double alone
       = relative_error (film->colors[ACUITY_STEADY_REACH], film->truths[ACUITY_STEADY_REACH]);
 
@@ -149,10 +164,17 @@ test_no_ghosts (void)
 }
 
 static void
+test_no_ghosts (void)
+{
+  for (int film = 0; film < 8; film++)
+    check_no_ghosts ();
+}
+
+static void
 test_nothing_to_follow (void)
 {
   static const float lost[] = { NAN, INFINITY, -1e30F, 500 };
-  g_autoptr (Film) film = film_new ();
+  g_autoptr (Film) film = film_new (1, 10);
   g_autoptr (Picture) alone = steady (film, ACUITY_STEADY_REACH, ACUITY_STEADY_REACH, 2);
   g_autoptr (Picture) result = NULL;
 
@@ -168,6 +190,7 @@ main (int argc, char **argv)
 {
   tests_init (&argc, &argv);
   g_test_add_func ("/steady/gain", test_gain);
+  g_test_add_func ("/steady/little-removed", test_gain_where_little_was_removed);
   g_test_add_func ("/steady/no-ghosts", test_no_ghosts);
   g_test_add_func ("/steady/nothing-to-follow", test_nothing_to_follow);
   return g_test_run ();

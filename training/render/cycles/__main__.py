@@ -17,6 +17,7 @@ from training.render.cycles.scenes import THEMES, build, jitter, move
 SCORED_SAMPLES = [(2, 16), (4, 64), (64, 1024), (8, 32), (2, 128), (16, 256), (4, 32)]
 LIGHT_PASSES = ["diffuse_direct", "diffuse_indirect", "glossy_direct", "glossy_indirect"]
 FRAMES = range(5, 11)
+CLOSE_UPS = 4  # The first films. In the others the lens is wide, and things move half as fast.
 
 
 def set_up(scene: Any, width: int, height: int) -> None:
@@ -75,8 +76,11 @@ def to_score(seed: int, folder: Path) -> None:
 
 
 def to_film(seed: int, folder: Path) -> None:
-    scene = build(THEMES[seed % 4], 0.04)
+    is_wide = seed >= CLOSE_UPS
+    scene = build(THEMES[seed // 2 % 4 if is_wide else seed], 0.02 if is_wide else 0.04)
     set_up(scene, 144, 112)
+    if is_wide:
+        scene.camera.data.lens = between(28, 45)
     scene.view_layers[0].use_pass_vector = True
     if seed % 2:
         move(scene.camera, jitter(0.02), jitter(0.003))
