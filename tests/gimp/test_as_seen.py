@@ -306,7 +306,9 @@ def test_live_filters_under_a_floating_selection(gimp, picture):
 # ---- Layers that GIMP draws from something else ----
 
 DRAWN = {
-    "text": '(gimp-text-layer-new image "Text" (car (gimp-context-get-font)) 30 UNIT-PIXEL)',
+    # Unlike the context's font, the list waits until GIMP has loaded its fonts.
+    "text": """(let ((font (vector-ref (car (gimp-fonts-get-list "")) 0)))
+                 (gimp-text-layer-new image "Text" font 30 UNIT-PIXEL))""",
     "link": '(gimp-link-layer-new image (path "link.tif"))',
     "vector": """(let ((shape (car (gimp-path-new image "shape"))))
                    (gimp-image-insert-path image shape 0 0)
