@@ -7,6 +7,17 @@ enum
   DEEP_CODES = 65536,
 };
 
+/* babl loses a few blocks of its own while it looks for conversions in another colour space. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+__attribute__ ((visibility ("default"))) const char *__lsan_default_suppressions (void);
+
+const char *
+__lsan_default_suppressions (void)
+{
+  return "leak:babl_malloc";
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
 static double
 light_of (double tone)
 {
