@@ -99,6 +99,18 @@ assert_pictures_match (const Picture *actual, const Picture *expected, double ab
     }
 }
 
+double
+srgb_decode (double tone)
+{
+  return tone <= 0.04045 ? tone / 12.92 : pow ((tone + 0.055) / 1.055, 2.4);
+}
+
+double
+srgb_encode (double light)
+{
+  return light <= 0.0031308 ? light * 12.92 : 1.055 * pow (light, 1 / 2.4) - 0.055;
+}
+
 gboolean
 run_task (AcuityTask task, const AcuityBackend *backend, AcuityJob *job, GError **error)
 {

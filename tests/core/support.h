@@ -39,6 +39,10 @@ picture_surface (const Picture *picture)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Picture, picture_free)
 
+/* The sRGB standard's formulas. */
+double srgb_decode (double tone);
+double srgb_encode (double light);
+
 /* One plane a channel, with the values as they are. */
 AcuityImage picture_upload (AcuityLane *lane, const Picture *picture);
 Picture *picture_download (AcuityLane *lane, const AcuityImage *image);

@@ -18,18 +18,6 @@ __lsan_default_suppressions (void)
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
-static double
-light_of (double tone)
-{
-  return tone <= 0.04045 ? tone / 12.92 : pow ((tone + 0.055) / 1.055, 2.4);
-}
-
-static double
-tone_of (double light)
-{
-  return light <= 0.0031308 ? light * 12.92 : 1.055 * pow (light, 1 / 2.4) - 0.055;
-}
-
 /* From far below black to far above white. */
 static Picture *
 wide_range (int channels)
@@ -76,8 +64,8 @@ test_each_instruction_set (void)
 
         (*backend)->apply_srgb (light->values, COUNT, channels, ACUITY_SPACE_LINEAR);
         (*backend)->apply_srgb (tone->values, COUNT, channels, ACUITY_SPACE_PERCEPTUAL);
-        assert_follows (light, given, light_of);
-        assert_follows (tone, given, tone_of);
+        assert_follows (light, given, srgb_decode);
+        assert_follows (tone, given, srgb_encode);
         (*backend)->apply_srgb (&white, 1, 1, ACUITY_SPACE_LINEAR);
         g_assert_cmpfloat (white, ==, 1);
         (*backend)->apply_srgb (&white, 1, 1, ACUITY_SPACE_PERCEPTUAL);
@@ -107,13 +95,13 @@ test_floats_above_white (void)
 
   for (gsize i = 0; i < G_N_ELEMENTS (encoded); i++)
     {
-      check_floats (acuity_format_new (babl_format (encoded[i]), ACUITY_SPACE_LINEAR), light_of,
-                    tone_of);
-      check_floats (acuity_format_new (babl_format (linear[i]), ACUITY_SPACE_PERCEPTUAL), tone_of,
-                    light_of);
+      check_floats (acuity_format_new (babl_format (encoded[i]), ACUITY_SPACE_LINEAR), srgb_decode,
+                    srgb_encode);
+      check_floats (acuity_format_new (babl_format (linear[i]), ACUITY_SPACE_PERCEPTUAL),
+                    srgb_encode, srgb_decode);
       check_floats (
           acuity_format_new_as_seen (babl_format_with_space (linear[i], babl_space ("ACEScg"))),
-          tone_of, light_of);
+          srgb_encode, srgb_decode);
     }
 }
 
@@ -134,7 +122,7 @@ test_every_deep_code_comes_back (void)
       for (gsize at = 0; at < samples; at++)
         codes[at] = (guint16)(at / format->channels);
       acuity_format_to_floats (format, codes, floats, DEEP_CODES);
-      g_assert_cmpfloat_with_epsilon (floats[samples / 2], light_of (32768 / 65535.0), 1e-6);
+      g_assert_cmpfloat_with_epsilon (floats[samples / 2], srgb_decode (32768 / 65535.0), 1e-6);
       acuity_format_from_floats (format, floats, back, DEEP_CODES);
       g_assert_cmpmem (back, samples * sizeof *back, codes, samples * sizeof *codes);
     }

@@ -86,12 +86,6 @@ assert_image_matches (AcuityLane *lane, const AcuityImage *image, const Picture 
 
 /* ---- unpack, pack ---- */
 
-static double
-srgb_decode (double value)
-{
-  return value <= 0.04045 ? value / 12.92 : pow ((value + 0.055) / 1.055, 2.4);
-}
-
 static const Babl *
 byte_format (int channels)
 {
@@ -157,7 +151,7 @@ check_pack_bytes (AcuityLane *lane, int channels)
       double value = isnan (picture->values[i]) ? 0.0 : CLAMP (picture->values[i], 0.0, 1.0);
 
       if (!is_alpha (i, channels))
-        value = value <= 0.0031308 ? 12.92 * value : 1.055 * pow (value, 1 / 2.4) - 0.055;
+        value = srgb_encode (value);
       g_assert_cmpfloat_with_epsilon (codes[i], 255.0 * value, 0.5002);
     }
 }
