@@ -22,7 +22,7 @@ SIDE = 144
 ROUGH = 192, 256, [[1, 2, 2, 2, 3], [4, 4, 4, 6, 8], [8, 10, 12, 16, 16, 20]]
 MIDDLING = 192, 640, [[4, 8, 16], [16, 20, 32], [32, 32, 64], [64, 64, 128]]
 FINE = 64, 2048, [[32, 64], [64, 128], [128, 256], [256, 512], [512, 1024]]
-GROUPS = [ROUGH, MIDDLING, ROUGH, FINE, ROUGH, MIDDLING, ROUGH]
+GROUPS = [ROUGH, MIDDLING, ROUGH, FINE]
 RADII = [8] * 14 + [4, 12]
 # Whether there is an albedo, a normal and a depth.
 ALL, NONE = (True, True, True), (False, False, False)

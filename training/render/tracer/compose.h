@@ -79,7 +79,7 @@ struct Composer
     made.other_roughness = chance (0.3F) && !is_clear ? between (0.05F, 0.8F) : made.roughness;
     if (chance (0.6F) && !is_clear)
       made.texture = one_of ({ CHECKS, CLOUDS, CLOUDS, VEINS, BRICKS, SPOTS, PHOTO, PHOTO, PHOTO });
-    made.scale = chance (0.12F) ? between (30, 200) : between (1.2F, 30);
+    made.scale = chance (0.2F) ? between (30, 200) : between (1.2F, 30);
     made.bump = chance (0.25F) ? between (0.08F, 1.5F) : 0;
     made.opacity = 1;
     made.index = even (1.2F, 1.8F);
