@@ -62,8 +62,43 @@ def add_texture(noisy: Tensor, clean: Tensor) -> Pair:
     return noisy, clean
 
 
+def is_rough(noisy: Tensor, clean: Tensor) -> Tensor:
+    """Whether a picture has the noise of few samples."""
+    error = (noisy[:, COLOR] - clean[:, COLOR]).abs() / (clean[:, COLOR].abs() + 0.05)
+    return error.mean((1, 2, 3), True) > 0.1
+
+
+def add_aliasing(noisy: Tensor, clean: Tensor) -> Pair:
+    """A pattern finer than a pixel, which a few samples hit or miss."""
+    odds, samples = uniform(noisy, 0.05, 0.6), (2 ** uniform(noisy, 0, 2.6)).floor()
+    is_taken = torch.arange(6, device=noisy.device)[:, None, None] < samples
+    hits = ((torch.rand_like(noisy[:, :6]) < odds) & is_taken).sum(1, True)
+    ink = (uniform(noisy, 0.2, 0.9) + uniform(noisy, -0.3, 0.3, 3) * uniform(noisy)).clamp(0, 1)
+    covered = cells(clean, 1, [32, 64], "bicubic") > uniform(clean, -3, 0.5)
+    ink = ink * covered * (often(noisy, 0.05) & is_rough(noisy, clean))
+    for planes in (COLOR, ALBEDO):
+        noisy[:, planes] *= 1 + ink * (odds - hits / samples) / (1 - ink * odds)
+    return noisy, clean
+
+
+def add_backdrop(noisy: Tensor, clean: Tensor) -> Pair:
+    """A sky with leaves or stars, in a render of many samples. Only its guides tell it from noise:
+    it is its own albedo, and has no normal and no depth.
+    """
+    grid = cells(clean, 1, [1, 1, 1, 2, 3], "nearest") + uniform(clean, -1, 1)
+    contrast = (grid * 10 ** uniform(clean, 0.3, 2.5)).sigmoid() * uniform(clean, 0.5, 4)
+    tint = (0.3 * uniform(clean) * torch.randn_like(clean[:, COLOR, :1, :1])).exp()
+    sky = torch.zeros_like(clean)
+    sky[:, COLOR] = tint * (contrast + uniform(clean, -3, -0.5)).exp()
+    sky[:, ALPHA] = 1
+    sky[:, ALBEDO] = sky[:, COLOR] * 2 ** uniform(clean, -1.5, 1.5)
+    covered = cells(clean, 1, [32, 64], "bicubic") > uniform(clean, 0.2, 1.2)
+    covered &= often(noisy, 0.1) & ~is_rough(noisy, clean)
+    return sky.where(covered, noisy), sky.where(covered, clean)
+
+
 def add_fireflies(noisy: Tensor, clean: Tensor) -> Pair:
-    """Crowds of them carry a share of the true light. Strays carry none."""
+    """Crowds of them carry a share of the true light. Strays carry none, and have any hue."""
     luck = torch.rand_like(noisy[:, ALPHA])
     density, share = (
         10 ** uniform(noisy, -2.7, -1.3),
@@ -71,8 +106,9 @@ def add_fireflies(noisy: Tensor, clean: Tensor) -> Pair:
     )
     noisy[:, COLOR] = noisy[:, COLOR].lerp(clean[:, COLOR] * (luck < density) / density, share)
 
-    is_stray = (1 - luck < 10 ** uniform(noisy, -4.5, -3)) & often(noisy, 0.1)
-    size = 10 ** (0.5 + 3 * torch.rand_like(luck)) * (0.3 + torch.rand_like(noisy[:, COLOR]))
+    is_stray = (1 - luck < 10 ** uniform(noisy, -4.2, -3)) & often(noisy, 0.2)
+    hue = (torch.rand_like(noisy[:, COLOR]) * 10 ** (2 * torch.rand_like(luck) - 0.3)).softmax(1)
+    size = 10 ** (0.8 + 3.9 * torch.rand_like(luck)) * hue
     noisy[:, COLOR] += is_stray * noisy[:, ALPHA] * size
     return noisy, clean
 
@@ -107,12 +143,13 @@ def spread_and_clip(noisy: Tensor, clean: Tensor) -> Pair:
     return both[0], both[1]
 
 
-def mistreat(noisy: Tensor, clean: Tensor) -> Pair:
+def mistreat(noisy: Tensor, clean: Tensor, is_guided: bool) -> Pair:
     """Each hazard takes a few of the pictures.
 
     A clean render is never an input: the network would learn to keep the noise that it still has.
     """
-    pair = noisy, clean
-    for hazard in (paint, add_texture, add_fireflies, add_grain, spread_and_clip, round_guides):
+    pair = add_aliasing(*add_texture(*paint(noisy, clean)))
+    pair = add_backdrop(*pair) if is_guided else pair
+    for hazard in (add_fireflies, add_grain, spread_and_clip, round_guides):
         pair = hazard(*pair)
     return pair

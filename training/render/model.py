@@ -1,5 +1,6 @@
 """What goes into the network and comes out of it. core/filters/render/formulas/learned.h does the
-same in C. Tensors are (pictures, planes, rows, columns), and colours are premultiplied.
+same in C, and then balances the light. Tensors are (pictures, planes, rows, columns), and colours
+are premultiplied.
 """
 
 import itertools
@@ -68,9 +69,11 @@ def start_of(noisy: Tensor, fitted: Tensor) -> Tensor:
     """
     (color, alpha), (straight, cover) = noisy.split(3, 1), fitted.split(3, 1)
     padded = functional.pad(noisy, (1,) * 4, "replicate")
-    near_color, near_alpha = functional.avg_pool2d(padded, 3, 1).split(3, 1)
+    near_alpha = functional.avg_pool2d(padded[:, 3:], 3, 1)
+    light = functional.pad(torch.cat([straight * cover, cover], 1), (1,) * 4, "replicate")
+    near_color, near_cover = functional.avg_pool2d(light, 3, 1).split(3, 1)
     lack = (SHEER - cover).clamp(min=0)
-    straight = (straight * cover + lack * near_color) / (cover + lack * near_alpha + 1e-14)
+    straight = (straight * cover + lack * near_color) / (cover + lack * near_cover + 1e-14)
     tones = curve(straight)
     rough = curve(straight + (color - alpha * straight) / cover.clamp(min=SHEER))
     brightest = tones.abs().maximum(rough.abs()).amax(1, True)

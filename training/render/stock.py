@@ -37,7 +37,7 @@ def shelve(core: Core, passes: Tensor, clean: Tensor, guides: tuple[bool, ...]) 
     keep = (gain < 300).flatten() & ((clean[:, :3] * gain).std((1, 2, 3)) > 0.015)
     passes[:, :3] *= gain
     clean[:, :3] *= gain
-    passes, clean = mistreat(passes[keep], clean[keep])
+    passes, clean = mistreat(passes[keep], clean[keep], all(guides[:2]))
     has = torch.tensor(guides[:2]).to(passes).view(1, 2, 1, 1).expand_as(passes[:, :2])
     parts = [passes[:, :10], has, core.regress(passes, guides, random.choice(RADII)), clean[:, :4]]
     return torch.cat(parts, 1).clamp_(-6e4, 6e4).half().movedim(1, -1).contiguous()
