@@ -17,7 +17,13 @@ RELEASES = sorted(path for path in (TOP / "tests/compat").iterdir() if path.is_d
 STORED_FOLDER = "file:///tmp/compat"  # In the saved settings' file names.
 SETTINGS = "GimpProcedureConfigRun-plug-in-acuity-"
 # Defaults that have changed since. The changelog tells users of each.
-NEW_DEFAULTS = {("plug-in-acuity-stack takes", "mode gchararray default 'mean'"): "'burst'"}
+NEW_DEFAULTS = {
+    ("plug-in-acuity-stack takes", "mode gchararray default 'mean'"): "'burst'",
+    (
+        "plug-in-acuity-denoise-render takes",
+        "method gchararray default 'collaborative'",
+    ): "'learned'",
+}
 
 
 def stored(pattern):

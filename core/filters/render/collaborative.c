@@ -80,4 +80,4 @@ run (AcuityWorkspace *work, int reach)
 }
 
 const AcuityRenderMethodSteps acuity_render_collaborative
-    = { 70, reach_for, run, .cpu_seconds = 2.2, .gpu_seconds = 0.01 };
+    = { 64, reach_for, run, .cpu_seconds = 2.2, .gpu_seconds = 0.01 };

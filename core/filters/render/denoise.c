@@ -6,6 +6,9 @@
 
 /* The network has seen no picture that is narrower. */
 #define NARROWEST 8
+/* Without an albedo the network leaves a ripple beside clean, hard edges, and the regression none.
+ * A little of that costs nothing elsewhere. */
+#define UNGUIDED_SAY 0.95F
 
 typedef struct
 {
@@ -75,21 +78,14 @@ fitted_reach (const Denoiser *self)
 
 /* Fills `area` of `result`, in a workspace of its own around that. */
 static void
-fit (const Denoiser *self, AcuityWorkspace work, AcuityRect area, float share, AcuityImage result)
+fit (const Denoiser *self, const AcuityWorkspace *whole, AcuityRect area, float share,
+     AcuityImage result)
 {
-  const AcuityRect all = acuity_rect_widen (area, self->fit_margin);
+  AcuityWorkspace work = acuity_workspace_around (whole, area, self->fit_margin, &result);
   const guint mark = acuity_lane_mark (work.lane);
-  AcuityPasses *passes = &work.passes;
-  AcuityImage *images[] = { &passes->color,    &passes->albedo, &passes->normal, &passes->depth,
-                            &passes->variance, &passes->pilot,  &result };
+  const gsize bytes = acuity_workspace_bytes (work.passes.color.height, self->method->planes);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (images); i++)
-    *images[i] = acuity_image_crop (*images[i], all);
-  work.tile = (AcuityRect){ self->fit_margin, self->fit_margin, area.width, area.height };
-  work.layer.x -= all.x;
-  work.layer.y -= all.y;
-
-  acuity_workspace_open (&work, self->method->planes);
+  acuity_workspace_open (&work, self->method->planes, acuity_lane_scratch (work.lane, bytes));
   acuity_render_prepare (&work, self->fit_margin - ACUITY_PREPARE_REACH);
   work.estimate = acuity_workspace_take (&work, 3);
   work.variance = acuity_workspace_take (&work, 1);
@@ -125,13 +121,13 @@ denoise_tile (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *own)
       AcuityWorkspace alone = work;
 
       alone.passes.pilot.planes = 0;
-      fit (self, alone,
+      fit (self, &alone,
            acuity_rect_intersect (acuity_workspace_area (&work, fitted_reach (self)), work.layer),
            1, result);
       acuity_render_correct (&work, result, self->say, MIN (strength, 1));
     }
   else
-    fit (self, work, work.tile, MIN (strength, 1), result);
+    fit (self, &work, work.tile, MIN (strength, 1), result);
   result = acuity_image_crop (result, work.tile);
   acuity_pack_from (lane, &result, plan->format, own->output);
 }
@@ -231,7 +227,8 @@ prepare (AcuityWork *work, GError **error)
   self->fit_margin = ACUITY_PREPARE_REACH + MAX (reach, ACUITY_LEAST_LIGHT_REACH);
   if (self->settings->method == ACUITY_RENDER_LEARNED
       && MIN (color->width, color->height) >= NARROWEST)
-    self->say = (float)CLAMP (2 - self->settings->strength, 0, 1);
+    self->say = (float)CLAMP (2 - self->settings->strength, 0, 1)
+                * (has_albedo (self) ? 1 : UNGUIDED_SAY);
   work->plan = (AcuityPlan){
     .inputs = self->inputs,
     .padding = ACUITY_PAD_CLIP,
@@ -249,8 +246,18 @@ prepare (AcuityWork *work, GError **error)
   return TRUE;
 }
 
+/* With a buffer for each way across the bus. */
+static gsize
+card_bytes (const AcuityPlan *plan)
+{
+  const int margins = 2 * plan->margins.left;
+
+  return scratch_bytes (plan, plan->tile_width, plan->tile_height)
+         + 2 * acuity_image_bytes (plan->tile_width + margins, plan->tile_height + margins, 4);
+}
+
 /* The margins are wide, so tiles are large: the processor's threads all work on one, and the card
- * has room for three, so that one's copies hide behind the others' kernels. */
+ * has room for two or three, so that one's copies hide behind another's kernels. */
 static void
 plan_tiles (AcuityWork *work, const AcuityJob *job)
 {
@@ -266,6 +273,8 @@ plan_tiles (AcuityWork *work, const AcuityJob *job)
   plan->blocks = (AcuityRect){ area.x, area.y, 1, 1 };
   plan->tile_width = acuity_even_part (area.width, ACUITY_WORKSPACE_MAX_WIDTH - 2 * margin);
   plan->tile_height = acuity_even_part (area.height, heights[plan->backend->is_gpu][self->say > 0]);
+  if (plan->backend->is_gpu && 2 * card_bytes (plan) > job->card_cap)
+    plan->tile_height = acuity_even_part (area.height, heights[1][0]);
 }
 
 const AcuityFilter acuity_render_filter = {

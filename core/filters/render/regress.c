@@ -1,8 +1,8 @@
 /* One collaborative regression over a tile, and the estimates that both methods start from. */
 #include "core/filters/render/steps.h"
 
-/* At stride 1 this holds the models of half a tile, and the work is done in bands. */
-#define MODEL_STORE_PLANES 17
+/* This holds a tile's models at a stride of 3. Closer windows are fitted in bands. */
+#define MODEL_STORE_PLANES 11
 #define VECTOR 16 /* The most floats in one, on any processor. */
 
 static AcuityWindows

@@ -30,7 +30,7 @@ const AcuityParam acuity_render_params[] = {
     N_ ("Look among the image's layers for each guide that is not given"),
     FIELD (BOOLEAN, find_guides), TRUE },
   { "method", N_ ("_Method"), N_ ("How the light is fitted to the guides"), FIELD (CHOICE, method),
-    .choices = methods },
+    ACUITY_RENDER_LEARNED, .choices = methods },
   { "strength", N_ ("Stren_gth"),
     N_ ("Under 1, some of the noise is kept; over 1, faint detail is smoothed too"),
     FIELD (DOUBLE, strength), 1, 0, 4, 0, 2 },

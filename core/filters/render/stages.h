@@ -222,6 +222,24 @@ typedef struct
 
 /* ---- The network ---- */
 
+/* What the network's result has after its three premultiplied colours. */
+enum
+{
+  ACUITY_LEARNED_ALPHA = 3,
+  ACUITY_LEARNED_APPETITE, /* For light that has to be given or taken, as a share of its own. */
+  ACUITY_LEARNED_PLANES,
+};
+
+/* A level and a coverage for each of three pictures, and the network's level times its appetite. */
+enum
+{
+  ACUITY_BALANCE_NOISY = 0,
+  ACUITY_BALANCE_FITTED = 2,
+  ACUITY_BALANCE_LEARNED = 4,
+  ACUITY_BALANCE_DEMAND = 6,
+  ACUITY_BALANCE_PLANES,
+};
+
 /* Its stages touch the tensor only within `area`. */
 typedef struct
 {
@@ -230,9 +248,18 @@ typedef struct
   AcuityPasses passes;
   AcuityImage fitted; /* The regression's result, with straight colour. */
   AcuityTensor tensor;
-  float say;   /* Of the network, against the regression. */
-  float share; /* Of the denoised picture in the result. */
+  float say; /* Of the network, against the regression. */
+  AcuityImage learned, balance;
 } AcuityLearnArgs;
+
+typedef struct
+{
+  AcuityRect area;
+  AcuityPasses passes;
+  AcuityImage learned, balance;
+  float share; /* Of the denoised picture in the result. */
+  AcuityImage result;
+} AcuitySettleArgs;
 
 /* How much a stage reads and holds for one place. */
 enum
@@ -275,7 +302,8 @@ enum
   STAGE (deliver, AcuityDeliverArgs, ACUITY_LIGHT)                                                 \
   STAGE (enter, AcuityLearnArgs, ACUITY_LIGHT)                                                     \
   STAGE (enter_aside, AcuityLearnArgs, ACUITY_LIGHT)                                               \
-  STAGE (leave, AcuityLearnArgs, ACUITY_LIGHT)
+  STAGE (leave, AcuityLearnArgs, ACUITY_LIGHT)                                                     \
+  STAGE (settle, AcuitySettleArgs, ACUITY_LIGHT)
 
 typedef struct
 {

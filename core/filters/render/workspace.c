@@ -1,6 +1,7 @@
 #include "core/filters/render/workspace.h"
 
 #include "core/error.h"
+#include "core/rect.h"
 
 /* An odd number of rows keeps the planes out of each other's cache sets. */
 static gsize
@@ -23,20 +24,34 @@ require (AcuityWorkspace *work, gboolean fits)
     acuity_refuse (&work->lane->error, _ ("A tile does not fit the denoiser's workspace."));
 }
 
+AcuityWorkspace
+acuity_workspace_around (const AcuityWorkspace *work, AcuityRect area, int margin,
+                         AcuityImage *other)
+{
+  const AcuityRect all = acuity_rect_widen (area, margin);
+  AcuityWorkspace part = *work;
+  AcuityPasses *passes = &part.passes;
+  AcuityImage *images[] = { &passes->color, &passes->albedo,   &passes->normal,
+                            &passes->depth, &passes->variance, &passes->pilot,
+                            other };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (images); i++)
+    *images[i] = acuity_image_crop (*images[i], all);
+  part.tile = (AcuityRect){ margin, margin, area.width, area.height };
+  part.layer.x -= all.x;
+  part.layer.y -= all.y;
+  return part;
+}
+
 void
-acuity_workspace_open (AcuityWorkspace *work, int planes)
+acuity_workspace_open (AcuityWorkspace *work, int planes, gpointer memory)
 {
   const AcuityImage *color = &work->passes.color;
 
   require (work, color->width <= ACUITY_WORKSPACE_MAX_WIDTH);
   work->stages = acuity_render_stages (work->lane->backend);
-  work->store = (AcuityImage){ acuity_lane_scratch (work->lane,
-                                                    acuity_workspace_bytes (color->height, planes)),
-                               color->width,
-                               color->height,
-                               planes,
-                               ACUITY_RENDER_PITCH,
-                               plane_size (color->height) };
+  work->store = (AcuityImage){ memory, color->width,        color->height,
+                               planes, ACUITY_RENDER_PITCH, plane_size (color->height) };
   work->used = 0;
 }
 

@@ -28,8 +28,12 @@ typedef struct
 #define ACUITY_WORKSPACE_MAX_WIDTH (ACUITY_RENDER_PITCH - 50)
 
 gsize acuity_workspace_bytes (int height, int planes);
-/* For `passes.color`, which has the tile in its middle. */
-void acuity_workspace_open (AcuityWorkspace *work, int planes);
+/* One that is not yet open, with `area` as its tile and `margin` around that. `other` is cut to
+ * match. */
+AcuityWorkspace acuity_workspace_around (const AcuityWorkspace *work, AcuityRect area, int margin,
+                                         AcuityImage *other);
+/* For `passes.color`, which has the tile in its middle. `memory` has those bytes. */
+void acuity_workspace_open (AcuityWorkspace *work, int planes, gpointer memory);
 /* Lasts until `used` is set back. */
 AcuityImage acuity_workspace_take (AcuityWorkspace *work, int planes);
 

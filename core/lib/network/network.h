@@ -44,5 +44,9 @@ typedef struct
  * then fills all of `input` and `aside`, unless the lane has failed. */
 void acuity_network_begin (AcuityNetworkPass *pass, const AcuityNetwork *network, AcuityLane *lane,
                            int width, int height, AcuityRect area);
+/* The same, and returns `room` more bytes of the same block, or NULL if the lane has failed. */
+gpointer acuity_network_begin_with_room (AcuityNetworkPass *pass, const AcuityNetwork *network,
+                                         AcuityLane *lane, int width, int height, AcuityRect area,
+                                         gsize room);
 /* Fills `output`, and spoils `input`. */
 void acuity_network_run (AcuityNetworkPass *pass);

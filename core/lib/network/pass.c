@@ -141,9 +141,10 @@ acuity_network_scratch_bytes (const AcuityNetwork *network, const AcuityBackend 
   return starts[NETWORK_MAX_SLOTS + 1];
 }
 
-void
-acuity_network_begin (AcuityNetworkPass *pass, const AcuityNetwork *network, AcuityLane *lane,
-                      int width, int height, AcuityRect area)
+gpointer
+acuity_network_begin_with_room (AcuityNetworkPass *pass, const AcuityNetwork *network,
+                                AcuityLane *lane, int width, int height, AcuityRect area,
+                                gsize room)
 {
   const AcuityNetworkStages *stages = acuity_network_stages (lane->backend);
   AcuityTensor slots[NETWORK_MAX_SLOTS] = { { NULL } };
@@ -153,9 +154,9 @@ acuity_network_begin (AcuityNetworkPass *pass, const AcuityNetwork *network, Acu
   *pass = (AcuityNetworkPass){ network, lane };
   find_areas (pass, stages, width, height, area);
   lay_out (pass, stages, lane->threads, starts);
-  memory = acuity_lane_scratch (lane, starts[NETWORK_MAX_SLOTS + 1]);
+  memory = acuity_lane_scratch (lane, starts[NETWORK_MAX_SLOTS + 1] + room);
   if (!memory)
-    return;
+    return NULL;
   pass->spare = memory + starts[NETWORK_MAX_SLOTS];
   pass->input.data = memory;
   pass->aside.data = memory + starts[NETWORK_ASIDE];
@@ -170,6 +171,14 @@ acuity_network_begin (AcuityNetworkPass *pass, const AcuityNetwork *network, Acu
       step->from = slots[step->layer.source];
       pass->output = step->to = slots[target];
     }
+  return memory + starts[NETWORK_MAX_SLOTS + 1];
+}
+
+void
+acuity_network_begin (AcuityNetworkPass *pass, const AcuityNetwork *network, AcuityLane *lane,
+                      int width, int height, AcuityRect area)
+{
+  acuity_network_begin_with_room (pass, network, lane, width, height, area, 0);
 }
 
 void

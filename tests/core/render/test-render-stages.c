@@ -38,7 +38,9 @@ bench_open (Bench *bench, const AcuityBackend *backend)
   *work = (AcuityWorkspace){ acuity_lane_acquire (backend), .tile = { MARGIN, MARGIN, TILE, TILE },
                              .layer = { -101, -203, 1000, 1000 },
                              .passes.color = { .width = SIDE, .height = SIDE } };
-  acuity_workspace_open (work, 80);
+  acuity_workspace_open (
+      work, 80,
+      acuity_lane_scratch (work->lane, acuity_workspace_bytes (work->passes.color.height, 80)));
   work->light = put (work, bench->light = picture_new_random (SIDE, SIDE, 3, 1, 2));
   work->features
       = put (work, bench->features = picture_new_random (SIDE, SIDE, ACUITY_FEATURES, 0, 0.4));

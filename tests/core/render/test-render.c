@@ -1,5 +1,6 @@
 /* The render denoiser as a whole, on scenes whose true picture is known. */
 #include "core/backend.h"
+#include "core/tiler-private.h"
 #include "tests/core/render-scene.h"
 
 #define WIDTH 90
@@ -123,6 +124,7 @@ test_not_finite (const AcuityBackend *backend)
   g_autoptr (Picture) result = NULL;
   g_autoptr (Picture) learned = NULL;
 
+  scene->settings.method = ACUITY_RENDER_COLLABORATIVE;
   scene->guides[ACUITY_ROLE_VARIANCE] = picture_new_random (WIDTH, HEIGHT, 1, 0.9, 1);
   scene->guides[ACUITY_ROLE_PILOT] = scene_denoise (scene, acuity_cpu_backend ());
   usual = scene_denoise (scene, backend);
@@ -140,6 +142,43 @@ test_not_finite (const AcuityBackend *backend)
   g_assert_cmpfloat (picture_psnr (learned, usual), >, 40);
 }
 
+/* With only one, the card would stand idle during every copy. */
+static void
+test_two_tiles_fit (const AcuityBackend *backend)
+{
+  static const int channels[] = { 4, 3, 3, 1, 4, 4 };
+  g_autoptr (GPtrArray) pictures = g_ptr_array_new_with_free_func ((GDestroyNotify)picture_free);
+  AcuitySurface surfaces[G_N_ELEMENTS (channels)];
+  AcuityLayer inputs[G_N_ELEMENTS (channels)] = { 0 };
+  AcuityRenderSettings settings;
+
+  if (!backend->is_gpu)
+    {
+      g_test_skip ("Only a card has copies to hide");
+      return;
+    }
+  acuity_params_init (acuity_render_params, &settings);
+  for (gsize i = 0; i < G_N_ELEMENTS (channels); i++)
+    {
+      Picture *picture = picture_new (1920, 1080, channels[i]);
+      g_autoptr (GArray) tiles = g_array_new (FALSE, FALSE, sizeof (AcuityRect));
+      g_auto (AcuityJob) job = ACUITY_JOB_INIT (8);
+      g_auto (AcuityTask) task = { &acuity_render_filter, &settings, inputs, G_N_ELEMENTS (inputs),
+                                   .area = { 0, 0, 1920, 1080 } };
+      g_autoptr (AcuityWork) work = NULL;
+
+      g_ptr_array_add (pictures, picture);
+      surfaces[i] = picture_surface (picture);
+      inputs[i] = (AcuityLayer){ &surfaces[i], picture_format (picture) };
+      task.sink = inputs[0];
+      job.backend = backend;
+      work = acuity_work_new (&task, &job, NULL);
+      g_assert_cmpint (acuity_budget_cut (&work->plan, &job, &task.area, 1, tiles).lanes, >=, 2);
+      /* The usual three guides need no smaller tiles. */
+      g_assert_true (tiles->len <= 8 || i > 3);
+    }
+}
+
 /* ---- The rest is about the formulas, which all back ends share ---- */
 
 static Scene *
@@ -152,11 +191,11 @@ scene_for (const AcuityRenderMethod *method, double noise)
 }
 
 static void
-test_guide_subsets (void)
+test_guide_subsets (gconstpointer method)
 {
   for (int missing = 1; missing < 8; missing++)
     {
-      g_autoptr (Scene) scene = scene_new (WIDTH, HEIGHT, 3, missing % 4 == 3 ? 0.03 : 0.25);
+      g_autoptr (Scene) scene = scene_for (method, missing % 4 == 3 ? 0.03 : 0.25);
 
       for (int role = 0; role < 3; role++)
         if (missing & 1 << role)
@@ -184,9 +223,9 @@ test_exposure (gconstpointer method)
 }
 
 static void
-test_unsigned_normals (void)
+test_unsigned_normals (gconstpointer method)
 {
-  g_autoptr (Scene) scene = scene_new (WIDTH, HEIGHT, 3, 0.5);
+  g_autoptr (Scene) scene = scene_for (method, 0.5);
   g_autoptr (Picture) usual = scene_denoise (scene, acuity_cpu_backend ());
   g_autoptr (Picture) result = NULL;
 
@@ -196,9 +235,9 @@ test_unsigned_normals (void)
 }
 
 static void
-test_fireflies (void)
+test_fireflies (gconstpointer method)
 {
-  g_autoptr (Scene) scene = scene_new (WIDTH, HEIGHT, 3, 0.1);
+  g_autoptr (Scene) scene = scene_for (method, 0.1);
   g_autoptr (Picture) result = NULL;
 
   /* A tenth of the light comes in one pixel of two hundred. */
@@ -235,13 +274,51 @@ test_lone_fireflies (void)
     }
 }
 
+static void
+test_firefly_at_a_rim (gconstpointer method)
+{
+  g_autoptr (Scene) scene = scene_new (WIDTH, HEIGHT, 4, 0.3);
+  g_autoptr (Picture) usual = NULL;
+  g_autoptr (Picture) result = NULL;
+
+  scene->settings.method = (int)*(const AcuityRenderMethod *)method;
+  for (int i = 0; i < 2; i++)
+    {
+      Picture *layer = i ? scene->noisy : scene->truth;
+
+      picture_fill_channel (layer, 3, (AcuityRect){ 70, 0, WIDTH - 70, HEIGHT }, 0);
+      picture_fill_channel (layer, 3, (AcuityRect){ 70, 0, 1, HEIGHT }, 0.06F);
+    }
+  usual = scene_denoise (scene, acuity_cpu_backend ());
+  picture_at (scene->noisy, 69, 30)[1] = 5000;
+  result = scene_denoise (scene, acuity_cpu_backend ());
+  for (int i = 0; i < WIDTH * HEIGHT; i++)
+    g_assert_cmpfloat (picture_at (result, i % WIDTH, i / WIDTH)[1], <, 1);
+  g_assert_cmpfloat (picture_psnr (result, scene->truth), >,
+                     picture_psnr (usual, scene->truth) - 2);
+}
+
+static void
+assert_lamp_is_even_and_sky_is_kept (const Scene *scene)
+{
+  g_autoptr (Picture) result = scene_denoise (scene, acuity_cpu_backend ());
+
+  g_assert_cmpfloat_with_epsilon (picture_mean (result) / picture_mean (scene->noisy), 1, 0.02);
+  for (int i = 0; i < 81; i++)
+    {
+      g_assert_cmpfloat_with_epsilon (*picture_at (result, 70 + i % 9, 26 + i / 9), 4, 2.5);
+      g_assert_cmpfloat_with_epsilon (*picture_at (result, i % 9, i / 9),
+                                      *picture_at (scene->noisy, i % 9, i / 9), 0.4);
+    }
+}
+
 /* Blender's albedo is the emission where a ray met a lamp or the sky. */
 static void
 test_emitters (void)
 {
   g_autoptr (Scene) scene = scene_new (WIDTH, HEIGHT, 3, 0);
-  g_autoptr (Picture) result = NULL;
 
+  scene->settings.method = ACUITY_RENDER_COLLABORATIVE;
   /* Leaves against the sky on the left; on the right a lamp that half of the pixels missed. */
   for (int i = 0; i < WIDTH * HEIGHT; i++)
     {
@@ -258,14 +335,37 @@ test_emitters (void)
           *picture_at (scene->guides[ACUITY_ROLE_DEPTH], x, y) *= (float)!is_sky;
         }
     }
-  result = scene_denoise (scene, acuity_cpu_backend ());
-  g_assert_cmpfloat_with_epsilon (picture_mean (result) / picture_mean (scene->noisy), 1, 0.02);
-  for (int i = 0; i < 81; i++)
+  assert_lamp_is_even_and_sky_is_kept (scene);
+}
+
+/* As a renderer writes them: the leaves are wider than the pixel filter, and the lamp has normals.
+ * A sky of single random pixels is noise to a network. */
+static void
+test_rendered_emitters (gconstpointer method)
+{
+  g_autoptr (Scene) scene = scene_for (method, 0.3);
+
+  for (int i = 0; i < WIDTH * HEIGHT; i++)
     {
-      g_assert_cmpfloat_with_epsilon (*picture_at (result, 70 + i % 9, 26 + i / 9), 4, 2.5);
-      g_assert_cmpfloat_with_epsilon (*picture_at (result, i % 9, i / 9),
-                                      *picture_at (scene->noisy, i % 9, i / 9), 0.4);
+      const int x = i % WIDTH;
+      const int y = i / WIDTH;
+      const gboolean is_sky = x < 12;
+      const double leaves = sin (1.1 * x + 2 * sin (0.5 * y)) + sin (0.9 * y + 0.3 * x);
+      const float value = is_sky ? (float)(4.15 + 3.85 * tanh (2 * leaves)) : 8;
+      const double turn = g_random_double_range (0, 2 * G_PI);
+      const double lean = sqrt (g_random_double ());
+      const double normal[] = { lean * cos (turn), lean * sin (turn), sqrt (1 - lean * lean) };
+      const gboolean is_lamp = hypot (x - 74, y - 30) < 9 && g_random_boolean ();
+
+      for (int c = 0; c < 3 && (is_sky || is_lamp); c++)
+        {
+          picture_at (scene->noisy, x, y)[c]
+              = picture_at (scene->guides[ACUITY_ROLE_ALBEDO], x, y)[c] = value;
+          picture_at (scene->guides[ACUITY_ROLE_NORMAL], x, y)[c] = is_sky ? 0 : (float)normal[c];
+          *picture_at (scene->guides[ACUITY_ROLE_DEPTH], x, y) = is_sky ? 0 : 2;
+        }
     }
+  assert_lamp_is_even_and_sky_is_kept (scene);
 }
 
 static void
@@ -374,6 +474,20 @@ test_strength (gconstpointer method)
   assert_pictures_match (part, full, 1e-6, 0);
 }
 
+static void
+add_for_methods (const char *name, GTestDataFunc test)
+{
+  static const AcuityRenderMethod methods[]
+      = { ACUITY_RENDER_COLLABORATIVE, ACUITY_RENDER_LEARNED };
+
+  for (int i = 0; i < 2; i++)
+    {
+      g_autofree char *path = g_strconcat (i ? "/learned/" : "/formulas/", name, NULL);
+
+      g_test_add_data_func (path, &methods[i], test);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -382,24 +496,18 @@ main (int argc, char **argv)
   tests_add_for_backends ("seams", test_seams);
   tests_add_for_backends ("sizes", test_sizes);
   tests_add_for_backends ("not-finite", test_not_finite);
-  g_test_add_func ("/formulas/guide-subsets", test_guide_subsets);
-  g_test_add_func ("/formulas/unsigned-normals", test_unsigned_normals);
-  g_test_add_func ("/formulas/fireflies", test_fireflies);
+  tests_add_for_backends ("two-tiles-fit", test_two_tiles_fit);
   g_test_add_func ("/formulas/lone-fireflies", test_lone_fireflies);
   g_test_add_func ("/formulas/emitters", test_emitters);
   g_test_add_func ("/formulas/even-alpha", test_even_alpha);
-  for (int i = 0; i < 2; i++)
-    {
-      static const AcuityRenderMethod methods[]
-          = { ACUITY_RENDER_COLLABORATIVE, ACUITY_RENDER_LEARNED };
-
-      g_test_add_data_func (i ? "/learned/alpha" : "/formulas/alpha", &methods[i], test_alpha);
-      g_test_add_data_func (i ? "/learned/exposure" : "/formulas/exposure", &methods[i],
-                            test_exposure);
-      g_test_add_data_func (i ? "/learned/variance" : "/formulas/variance", &methods[i],
-                            test_variance);
-      g_test_add_data_func (i ? "/learned/strength" : "/formulas/strength", &methods[i],
-                            test_strength);
-    }
+  add_for_methods ("guide-subsets", test_guide_subsets);
+  add_for_methods ("unsigned-normals", test_unsigned_normals);
+  add_for_methods ("fireflies", test_fireflies);
+  add_for_methods ("firefly-at-a-rim", test_firefly_at_a_rim);
+  add_for_methods ("rendered-emitters", test_rendered_emitters);
+  add_for_methods ("alpha", test_alpha);
+  add_for_methods ("exposure", test_exposure);
+  add_for_methods ("variance", test_variance);
+  add_for_methods ("strength", test_strength);
   return g_test_run ();
 }

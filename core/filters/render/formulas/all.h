@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/filters/render/formulas/adaptive.h"
+#include "core/filters/render/formulas/balance.h"
 #include "core/filters/render/formulas/edges.h"
 #include "core/filters/render/formulas/emitters.h"
 #include "core/filters/render/formulas/fireflies.h"

@@ -1,7 +1,7 @@
 /* What goes into the network and comes out of it, as in training/render/model.py. */
 #pragma once
 
-#include "core/filters/render/formulas/passes.h"
+#include "core/filters/render/formulas/balance.h"
 
 /* Below this alpha and this tone, the regression takes over: it has no scale, and so no limit. */
 #define SHEER 0.125F
@@ -88,33 +88,38 @@ acuity_render_enter (const AcuityLearnArgs *args, int x, int y)
   put_channels (args, x, y, channels);
 }
 
-/* The means of 3 x 3 noisy pixels. */
+/* Means of 3 x 3 pixels: the noisy ones' alpha and coverage, and the regression's light and
+ * coverage. */
 typedef struct
 {
-  Real colors[3];
   Real alpha, cover;
+  Real fitted_colors[3], fitted_cover;
 } AcuityAround;
 
 ACUITY_FORMULA void
-look_around (const AcuityImage *color, int x, int y, AcuityAround *around)
+look_around (const AcuityLearnArgs *args, int x, int y, AcuityAround *around)
 {
-  const int has_alpha = acuity_has_alpha (color->planes);
+  const int has_alpha = acuity_has_alpha (args->fitted.planes);
 
-  around->colors[0] = around->colors[1] = around->colors[2] = real_of (0);
-  around->alpha = around->cover = real_of (has_alpha ? 0 : 9);
+  around->fitted_colors[0] = around->fitted_colors[1] = around->fitted_colors[2] = real_of (0);
+  around->alpha = around->cover = around->fitted_cover = real_of (has_alpha ? 0 : 9);
   ACUITY_NO_UNROLL
   for (int i = 0; i < 9 * has_alpha; i++)
     {
-      const Real alpha = alpha_at (color, x + i % 3 - 1, y + i / 3 - 1);
+      const Real alpha = alpha_at (&args->passes.color, x + i % 3 - 1, y + i / 3 - 1);
+      const Real fitted_alpha = alpha_at (&args->fitted, x + i % 3 - 1, y + i / 3 - 1);
 
       around->alpha += alpha;
       around->cover += coverage_of (alpha);
+      around->fitted_cover += coverage_of (fitted_alpha);
       ACUITY_UNROLL
       for (int c = 0; c < 3; c++)
-        around->colors[c] += color_at (color, c, x + i % 3 - 1, y + i / 3 - 1) * (1.0F / 9);
+        around->fitted_colors[c] += color_at (&args->fitted, c, x + i % 3 - 1, y + i / 3 - 1)
+                                    * fitted_alpha * (1.0F / 9);
     }
   around->alpha /= 9.0F;
   around->cover /= 9.0F;
+  around->fitted_cover /= 9.0F;
 }
 
 /* The regression's pixel, and the way from it to the noisy one. */
@@ -135,7 +140,7 @@ find_start (const AcuityLearnArgs *args, int x, int y, AcuityStart *start)
   const Real noisy_alpha = alpha_at (&passes->color, x, y);
   Real lack;
 
-  look_around (&passes->color, x, y, &start->around);
+  look_around (args, x, y, &start->around);
   start->alpha = alpha_at (&args->fitted, x, y);
   start->cover = coverage_of (start->alpha);
   start->way[3] = noisy_alpha - start->alpha;
@@ -144,8 +149,9 @@ find_start (const AcuityLearnArgs *args, int x, int y, AcuityStart *start)
   for (int c = 0; c < 3; c++)
     {
       const Real color
-          = (color_at (&args->fitted, c, x, y) * start->alpha + lack * start->around.colors[c])
-            / real_max (start->cover + lack * start->around.cover, real_of (TINY));
+          = (color_at (&args->fitted, c, x, y) * start->alpha
+             + lack * start->around.fitted_colors[c])
+            / real_max (start->cover + lack * start->around.fitted_cover, real_of (TINY));
       const Real noise = color_at (&passes->color, c, x, y) - coverage_of (noisy_alpha) * color;
       const Real rough = color + noise / real_max (start->cover, real_of (SHEER));
 
@@ -218,8 +224,36 @@ find_reaches (const AcuityPasses *passes, const AcuityStart *start, int x, int y
                      * real_max (2.0F - start->cover - start->around.cover, real_of (0)));
 }
 
-/* The network says how far to go that way, and what to add. The result takes the regression's
- * place. */
+/* `freedom` is how far the network could move the pixel, from 0 to 1. Levels are exposed, so that
+ * their squares are floats. */
+ACUITY_FORMULA void
+hand_over (const AcuityLearnArgs *args, const AcuityStart *start, const Real colors[3], Real alpha,
+           Real freedom, int x, int y)
+{
+  const AcuityPasses *passes = &args->passes;
+  const Real cover = start->cover + (alpha - start->alpha);
+  const Real level = level_of (colors) * passes->exposure;
+  Real noisy[3];
+  Real fitted[3];
+
+  ACUITY_UNROLL
+  for (int c = 0; c < 3; c++)
+    {
+      noisy[c] = color_at (&passes->color, c, x, y);
+      fitted[c] = color_at (&args->fitted, c, x, y) * start->alpha;
+      real_put (&args->learned, c, x, y, colors[c] * cover);
+    }
+  real_put (&args->learned, ACUITY_LEARNED_ALPHA, x, y, alpha);
+  real_put (&args->learned, ACUITY_LEARNED_APPETITE, x, y, level * freedom);
+  put_balance (&args->balance, ACUITY_BALANCE_NOISY, level_of (noisy) * passes->exposure,
+               coverage_of (alpha_at (&passes->color, x, y)), x, y);
+  put_balance (&args->balance, ACUITY_BALANCE_FITTED, level_of (fitted) * passes->exposure,
+               start->cover, x, y);
+  put_balance (&args->balance, ACUITY_BALANCE_LEARNED, level * cover, cover, x, y);
+  real_put (&args->balance, ACUITY_BALANCE_DEMAND, x, y, level * cover * level * freedom);
+}
+
+/* The network says how far to go that way, and what to add. */
 NETWORK_FORMULA void
 acuity_render_leave (const AcuityLearnArgs *args, int x, int y)
 {
@@ -230,7 +264,6 @@ acuity_render_leave (const AcuityLearnArgs *args, int x, int y)
   Real brightest = real_of (0);
   Real reaches[2];
   Real say;
-  Real alpha;
 
   find_start (args, x, y, &start);
   find_reaches (passes, &start, x, y, reaches);
@@ -252,12 +285,11 @@ acuity_render_leave (const AcuityLearnArgs *args, int x, int y)
   say = args->say
         * real_min (real_max (start.cover, 2.0F * start.around.cover) / SHEER, real_of (1))
         * real_min (brightest / DARKEST, real_of (1)) * room_for (passes, colors, x, y);
-  alpha = real_clamp (start.alpha + args->say * moves[3], 0, 1);
   ACUITY_UNROLL
   for (int c = 0; c < 3; c++)
-    colors[c] = keep_in_gamut (start.colors[c] + say * colors[c], start.colors[c])
-                * (start.cover + (alpha - start.alpha));
+    colors[c] = keep_in_gamut (start.colors[c] + say * colors[c], start.colors[c]);
   if (passes->color.planes < 3)
-    colors[0] = (colors[0] + colors[1] + colors[2]) * (1.0F / 3);
-  deliver_pixel (passes, colors, alpha, args->share, &args->fitted, x, y);
+    colors[0] = colors[1] = colors[2] = (colors[0] + colors[1] + colors[2]) * (1.0F / 3);
+  hand_over (args, &start, colors, real_clamp (start.alpha + args->say * moves[3], 0, 1),
+             say * reaches[0], x, y);
 }
