@@ -143,7 +143,6 @@ def films(folder):
             "bash",
             TOP / "plugin/batch/acuity-batch",
             "denoise-render",
-            "--method=learned",
             *files,
             "-o",
             results,

@@ -53,28 +53,21 @@ def test_quality(gimp, device, scene):
     gimp.run(
         start(scene),
         denoise("default", device=device),
+        denoise("collaborative", device=device, method="collaborative"),
         denoise("adaptive", device=device, method="adaptive"),
         denoise("unguided", device=device, find_guides=False),
         f'(define other (top (open-passes "{scene}_oidn.exr")))',
         denoise("piloted", device=device, pilot=Raw("other")),
-    )
-    for name, target in zip(["default", "piloted", "adaptive"], TARGETS[scene], strict=True):
-        assert psnr(gimp, name) >= target, name
-    assert psnr(gimp, "unguided") > psnr(gimp, "noisy") + 3
-    for name in ["default", "piloted", "adaptive", "unguided"]:
-        change = premultiplied(gimp, name).mean() / premultiplied(gimp, "noisy").mean()
-        assert change == pytest.approx(1, abs=0.02), name
-
-
-@pytest.mark.parametrize("scene", ["room", "bokeh", "cutout"])
-def test_the_network_is_ahead_of_the_peer(gimp, device, scene):
-    gimp.run(
-        start(scene),
-        denoise("learned", device=device, method="learned"),
-        f'(export (open-passes "{scene}_oidn.exr") "peer.tif")',
+        '(export-drawable other "peer.tif")',
     )
     peer = oracle.displayed_psnr(gimp.read("peer.tif"), premultiplied(gimp, "reference"))
-    assert psnr(gimp, "learned") > peer + 0.2
+    assert psnr(gimp, "default") > peer + 0.3
+    for name, target in zip(["collaborative", "piloted", "adaptive"], TARGETS[scene], strict=True):
+        assert psnr(gimp, name) >= target, name
+    assert psnr(gimp, "unguided") > psnr(gimp, "noisy") + 3
+    for name in ["default", "collaborative", "piloted", "adaptive", "unguided"]:
+        change = premultiplied(gimp, name).mean() / premultiplied(gimp, "noisy").mean()
+        assert change == pytest.approx(1, abs=0.01 if name == "default" else 0.02), name
 
 
 def test_alpha_is_denoised(gimp):

@@ -205,7 +205,7 @@ cost_of (const Denoiser *self)
         * (0.5 + 0.5 * pow ((double)self->settings->radius / ACUITY_RENDER_DEFAULT_RADIUS, 2));
   double learned = self->say > 0 ? 1e-6 * pixels : 0;
 
-  return (AcuityCost){ work * self->method->cpu_seconds + learned * 2,
+  return (AcuityCost){ work * self->method->cpu_seconds + learned * 5,
                        work * self->method->gpu_seconds + learned * 0.006,
                        pixels * (plan->n_inputs + 1)
                            * acuity_format_transfer_bytes (plan->format) };
