@@ -61,6 +61,12 @@ lanes_that_fit (const AcuityPlan *plan, const AcuityJob *job, TileBytes bytes)
                                : lanes;
 }
 
+int
+acuity_plan_tiles_that_fit (const AcuityPlan *plan, const AcuityJob *job)
+{
+  return (int)lanes_that_fit (plan, job, tile_bytes (plan, plan->tile_width, plan->tile_height));
+}
+
 /* Under the size of its margins, a smaller tile saves little memory and costs much time. */
 static gboolean
 halve (int *length, int alignment, int margins)

@@ -65,6 +65,9 @@ gboolean acuity_tiler_run (const AcuityPlan *plan, const AcuitySurface *sink,
                            const AcuityRect *rects, int n_rects, const AcuityJob *job,
                            GError **error);
 
+/* How many tiles of the plan's own size the job's caps hold at once. */
+int acuity_plan_tiles_that_fit (const AcuityPlan *plan, const AcuityJob *job);
+
 /* A piece as planes in new scratch, with colour times alpha. */
 AcuityImage acuity_tile_unpack (const AcuityPlan *plan, AcuityLane *lane, const AcuityTile *tile,
                                 int input);

@@ -246,16 +246,6 @@ prepare (AcuityWork *work, GError **error)
   return TRUE;
 }
 
-/* With a buffer for each way across the bus. */
-static gsize
-card_bytes (const AcuityPlan *plan)
-{
-  const int margins = 2 * plan->margins.left;
-
-  return scratch_bytes (plan, plan->tile_width, plan->tile_height)
-         + 2 * acuity_image_bytes (plan->tile_width + margins, plan->tile_height + margins, 4);
-}
-
 /* The margins are wide, so tiles are large: the processor's threads all work on one, and the card
  * has room for two or three, so that one's copies hide behind another's kernels. */
 static void
@@ -273,7 +263,7 @@ plan_tiles (AcuityWork *work, const AcuityJob *job)
   plan->blocks = (AcuityRect){ area.x, area.y, 1, 1 };
   plan->tile_width = acuity_even_part (area.width, ACUITY_WORKSPACE_MAX_WIDTH - 2 * margin);
   plan->tile_height = acuity_even_part (area.height, heights[plan->backend->is_gpu][self->say > 0]);
-  if (plan->backend->is_gpu && 2 * card_bytes (plan) > job->card_cap)
+  if (plan->backend->is_gpu && acuity_plan_tiles_that_fit (plan, job) < 2)
     plan->tile_height = acuity_even_part (area.height, heights[1][0]);
 }
 
